@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN = .venv/bin
+INSTALL = $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+
+.PHONY: demo test lint bench warm
+
+demo: .venv/has-product
+	$(BIN)/python scenarios/demo.py
+
+test: .venv/has-dev
+	$(BIN)/pytest --quiet --numprocesses 2 --dist loadfile
+
+lint: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/has-peers
+	set -e; for script in benchmarks/bench_*.py; do $(BIN)/python $$script; done
+
+# Numba's cache misses changes to a function that a kernel in another file calls.
+warm:
+	find hyperpact -name '*.nb[ic]' -delete
+	$(BIN)/python -c 'import hyperpact as hp; hp.solve(hp.generate(40, 100, 5).party("p1"))'
+
+.venv:
+	$(PYTHON) -m venv .venv
+
+.venv/has-product: pyproject.toml constraints.txt | .venv
+	$(INSTALL) .
+	touch $@
+
+.venv/has-dev .venv/has-peers: .venv/has-%: pyproject.toml constraints.txt | .venv
+	$(INSTALL) '.[$*]'
+	touch $@

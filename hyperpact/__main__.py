@@ -1,0 +1,3 @@
+from hyperpact.cli.main import main
+
+main()

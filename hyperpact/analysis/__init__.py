@@ -1,0 +1,1 @@
+"""Frontiers, scores and empirical games."""

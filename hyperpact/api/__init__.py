@@ -1,0 +1,1 @@
+"""The public functions, which choose between this process and Ray."""

@@ -1,0 +1,77 @@
+"""The options and output that commands share."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from hyperpact.model.space import Contract
+
+ScenarioPath = Annotated[
+    Path, typer.Argument(metavar="SCENARIO", help="A scenario file, or a Genius, GeniusWeb or NegMAS folder.")
+]
+Parties = Annotated[str | None, typer.Option(metavar="A,B,C", help="Only these parties, in this order.")]
+Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
+Ray = Annotated[
+    str | None,
+    typer.Option(
+        metavar="local|auto|ADDRESS",
+        help="Run on Ray: a private local one, the cluster this machine is in, or that address.",
+    ),
+]
+Actors = Annotated[
+    str | None,
+    typer.Option(metavar="per-node|N", help="On Ray: an actor for each issue and constraint, or N groups."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
+Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a page with the plots.")]
+
+MOST_ROWS = 60
+
+# Names come from users' files, so they are never read as markup or as terminal escapes.
+_console = Console(markup=False, emoji=False, highlight=False)
+_ESCAPED = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
+
+
+def names(listed: str | None) -> list[str] | None:
+    return None if listed is None else [name.strip() for name in listed.split(",")]
+
+
+def plain(text: object) -> str:
+    return (f"{text:.6g}" if isinstance(text, float) else str(text)).translate(_ESCAPED)
+
+
+def say(text: str = "") -> None:
+    _console.print(plain(text), soft_wrap=True)
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table, listed = Table(box=box.SIMPLE_HEAD, pad_edge=False), list(rows)
+    for heading in headings:
+        table.add_column(Text(plain(heading)), overflow="fold")
+    for row in listed[:MOST_ROWS]:
+        table.add_row(*(Text(plain(cell)) for cell in row))
+    _console.print(table)
+    if len(listed) > MOST_ROWS:
+        say(f"... and {len(listed) - MOST_ROWS:,} more; --json gives them all.")
+
+
+def print_contract(contract: Mapping[str, object]) -> None:
+    print_table(["Issue", "Value"], ((name, str(value)) for name, value in contract.items()))
+
+
+def print_json(document: object) -> None:
+    """Print records, named tuples apart, as objects; NumPy values and contracts as plain data."""
+    sys.stdout.buffer.write(msgspec.json.encode(document, enc_hook=_builtin) + b"\n")
+    sys.stdout.flush()
+
+
+def _builtin(value: Any) -> Any:
+    return value.as_dict() if isinstance(value, Contract) else value.tolist()

@@ -1,0 +1,32 @@
+"""How kernels are compiled.
+
+Numba's disk cache notices a change only in a kernel's own file. After editing a function that kernels in other
+files call, run `make warm`.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from numba import njit
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def kernel(function: F) -> F:
+    """A compiled function that Python calls."""
+    return cast(F, njit(cache=True, error_model="numpy")(function))
+
+
+def inner(function: F) -> F:
+    """A compiled function that only other compiled functions call, and that allocates nothing.
+
+    That lets it skip reference counting, which costs more than a message does.
+    """
+    options = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(F, njit(**options)(function))
+
+
+def inline(function: F) -> F:
+    """An inner function that is copied into its callers, since passing its arrays would cost more than it."""
+    options = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(F, njit(forceinline=True, **options)(function))

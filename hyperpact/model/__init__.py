@@ -1,0 +1,1 @@
+"""Issues, contracts and constraints, as objects and as flat arrays."""

@@ -1,0 +1,160 @@
+"""The issues of a scenario, and the contracts over them."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hyperpact.errors import InputError, at, unknown
+from hyperpact.model.domains import Domain, Reals, Value, as_domain
+
+Point = NDArray[np.int32]
+"""A contract as search sees it: the position of each issue's value. A batch has one contract per row."""
+
+
+class Space(Mapping[str, Domain]):
+    """Issues in a fixed order: a mapping from each name to its domain."""
+
+    def __init__(self, issues: Mapping[str, Any]) -> None:
+        if not issues:
+            raise InputError("there must be at least one issue")
+        self.names: tuple[str, ...] = tuple(issues)
+        self.domains: tuple[Domain, ...] = tuple(
+            domain if isinstance(domain, Domain) else _described(name, domain)
+            for name, domain in issues.items()
+        )
+        # Huge spaces share a few domain objects, so each is measured once.
+        size_of = {key: len(domain) for key, domain in {id(d): d for d in self.domains}.items()}
+        self.sizes: NDArray[np.int32] = np.array([size_of[id(d)] for d in self.domains], np.int32)
+
+    def __getitem__(self, name: str) -> Domain:
+        return self.domains[self._indices[name]]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __repr__(self) -> str:
+        return f"<Space of {len(self)} issues>"
+
+    @cached_property
+    def _indices(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.names)}
+
+    @cached_property
+    def contract_count(self) -> int:
+        """How many contracts search can visit."""
+        return math.prod(size**repeats for size, repeats in Counter(self.sizes.tolist()).items())
+
+    @cached_property
+    def starts(self) -> NDArray[np.int64]:
+        """Where each issue begins in a vector with one number per value of each issue, then its length."""
+        return np.concatenate(([0], np.cumsum(self.sizes, dtype=np.int64)))
+
+    @cached_property
+    def _value_lists(self) -> tuple[Sequence[Value] | Domain, ...]:
+        """Small domains as tuples, which are quicker to index."""
+        listed = {
+            key: tuple(d) if len(d) <= 256 else d for key, d in {id(d): d for d in self.domains}.items()
+        }
+        return tuple(listed[id(domain)] for domain in self.domains)
+
+    def index(self, name: str) -> int:
+        if name not in self._indices:
+            raise unknown("issue", name, self.names)
+        return self._indices[name]
+
+    def positions(self, values: Mapping[str, object]) -> dict[int, int]:
+        """Issue index to position, for values of some of the issues."""
+        positions = {}
+        for name, value in values.items():
+            index = self.index(name)
+            with at(name):
+                positions[index] = self.domains[index].position(value)
+        return positions
+
+    def contract(self, values: Mapping[str, object]) -> "Contract":
+        """Check that `values` gives each issue one of its values."""
+        if isinstance(values, Contract) and values.space is self:
+            return values
+        if not isinstance(values, Mapping):
+            raise InputError(f"a contract maps each issue to a value; this is a {type(values).__name__}")
+        for name in values:
+            self.index(name)
+        positions, between = [], []
+        for index, (name, domain) in enumerate(zip(self.names, self.domains, strict=True)):
+            if name not in values:
+                raise InputError(f"the contract has no value for the issue {name!r}")
+            value: Any = values[name]
+            try:
+                positions.append(domain.below(value) if isinstance(domain, Reals) else domain.position(value))
+            except InputError as error:
+                raise InputError(error.problem, (name,)) from None
+            if isinstance(domain, Reals) and domain[positions[-1]] != value:
+                between.append((index, float(value)))
+        return Contract(self, tuple(positions), tuple(between))
+
+    def contract_at(self, point: Point) -> "Contract":
+        return Contract(self, tuple(point.tolist()))
+
+    def values_at(self, positions: Sequence[int]) -> dict[str, Value]:
+        return {
+            name: values[x] for name, values, x in zip(self.names, self._value_lists, positions, strict=True)
+        }
+
+
+def _described(name: str, described: Any) -> Domain:
+    with at(name):
+        return as_domain(described)
+
+
+class Contract(Mapping[str, Value]):
+    """A value for every issue: a read-only, hashable mapping from issue name to value.
+
+    `between` holds (issue index, value) for real issues whose value lies between two points; `positions` then
+    has the lower point.
+    """
+
+    __slots__ = ("between", "positions", "space")
+
+    def __init__(
+        self, space: Space, positions: tuple[int, ...], between: tuple[tuple[int, float], ...] = ()
+    ) -> None:
+        self.space = space
+        self.positions = positions
+        self.between = between
+
+    def __getitem__(self, name: str) -> Value:
+        index = self.space._indices[name]
+        return dict(self.between).get(index, self.space.domains[index][self.positions[index]])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.space.names)
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def __hash__(self) -> int:
+        return hash(self.positions)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Contract) and other.space is self.space:
+            return self.positions == other.positions and self.between == other.between
+        return super().__eq__(other)
+
+    def __repr__(self) -> str:
+        return repr(self.as_dict())
+
+    @property
+    def point(self) -> Point:
+        return np.array(self.positions, np.int32)
+
+    def as_dict(self) -> dict[str, Value]:
+        values = self.space.values_at(self.positions)
+        return values | {self.space.names[index]: value for index, value in self.between}

@@ -1,0 +1,182 @@
+"""The questions that strategies ask of their own preferences. Levels and bands are utilities."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+import numpy as np
+from numpy.random import Generator
+
+from hyperpact.errors import InputError
+from hyperpact.model.graph import Floats, Graph, additive
+from hyperpact.model.space import Contract, Point
+from hyperpact.preferences.party import Party
+from hyperpact.search.bands import wander
+from hyperpact.search.chance import chance_from
+from hyperpact.search.layout import Layout, lay_out
+from hyperpact.search.ranking import descending, points_at
+from hyperpact.search.scoring import all_values, values_of
+from hyperpact.search.solver import search
+from hyperpact.search.tradeoffs import best_above
+
+MAX_LISTED_CONTRACTS = 250_000
+_MAX_LISTING_STEPS = 30_000_000
+_SAMPLE_TRIES = 8
+
+
+class Queries(ABC):
+    """Answers are exact in a space small enough to list, and come from search in the rest.
+
+    They depend only on their arguments, never on what was asked before.
+    """
+
+    def __init__(self, party: Party) -> None:
+        self._party = party
+        self._space = party.space
+
+    def best(self, fixed: Mapping[str, object] | None = None) -> Contract:
+        """The best contract, or the best in which some issues have the `fixed` values."""
+        if not fixed:
+            return self._best
+        layout = self._party.layout
+        unary = layout.unary.copy()
+        for issue, position in self._space.positions(fixed).items():
+            scores = unary[layout.issues["at"][issue] :][: self._space.sizes[issue]]
+            scores[np.arange(len(scores)) != position] = -np.inf
+        return self._space.contract_at(search(layout._replace(unary=unary)).point)
+
+    def sample(self, low: float, high: float, rng: Generator) -> Contract | None:
+        """A random contract with a utility from `low` to `high`, or None if none is found."""
+        points = self.sample_points(low, high, _SAMPLE_TRIES, rng)
+        return self._space.contract_at(points[rng.integers(len(points))]) if len(points) else None
+
+    def best_by(self, score: Floats | Graph, level: float) -> Contract:
+        """The contract with the highest `score` among those with at least that utility, or else the best.
+
+        `score` is a graph, or one number for each value of each issue in turn (see `Space.starts`).
+        """
+        if not isinstance(score, Graph):
+            if np.shape(score) != (self._space.starts[-1],) or not np.isfinite(score).all():
+                raise InputError(f"a score needs {self._space.starts[-1]} finite numbers, one for each value")
+            score = additive(self._space.sizes, score)
+        elif not np.array_equal(score.sizes, self._space.sizes):
+            raise InputError("the score is a graph over other issues")
+        return self._best_by(lay_out(score), level)
+
+    @abstractmethod
+    def sample_points(self, low: float, high: float, count: int, rng: Generator) -> Point:
+        """Up to `count` random contracts in the band, as rows of positions. They may repeat."""
+
+    @abstractmethod
+    def just_above(self, level: float, rng: Generator) -> Contract:
+        """A contract with at least that utility and as little more as can be found, or else the best."""
+
+    @abstractmethod
+    def ranked(self) -> Iterator[Contract]:
+        """Each contract once, from the best down."""
+
+    @abstractmethod
+    def _best_by(self, score: Layout, level: float) -> Contract: ...
+
+    @cached_property
+    def _best(self) -> Contract:
+        return next(self.ranked())
+
+
+class ListedQueries(Queries):
+    def __init__(self, party: Party) -> None:
+        super().__init__(party)
+        values = all_values(party.layout, party.space.contract_count)
+        self._numbers = np.argsort(values, kind="stable")
+        self._utilities = party.normalised(values[self._numbers])
+        self._made: dict[int, Contract] = {}
+
+    def sample_points(self, low: float, high: float, count: int, rng: Generator) -> Point:
+        first, end = self._utilities.searchsorted(low), self._utilities.searchsorted(high, "right")
+        band = self._numbers[first:end]
+        return points_at(
+            self._space.sizes, band if len(band) <= count else band[rng.integers(len(band), size=count)]
+        )
+
+    def just_above(self, level: float, rng: Generator) -> Contract:
+        return self._ranked_from_worst(min(int(self._utilities.searchsorted(level)), len(self._numbers) - 1))
+
+    def ranked(self) -> Iterator[Contract]:
+        return map(self._ranked_from_worst, reversed(range(len(self._numbers))))
+
+    def _best_by(self, score: Layout, level: float) -> Contract:
+        points = self._points_best_first[
+            : max(1, len(self._numbers) - int(self._utilities.searchsorted(level)))
+        ]
+        return self._space.contract_at(points[values_of(score, points).argmax()])
+
+    @cached_property
+    def _points_best_first(self) -> Point:
+        return points_at(self._space.sizes, self._numbers[::-1])
+
+    def _ranked_from_worst(self, rank: int) -> Contract:
+        if rank not in self._made:
+            number, positions = int(self._numbers[rank]), []
+            for size in self._space.sizes.tolist()[::-1]:
+                number, position = divmod(number, size)
+                positions.append(position)
+            self._made[rank] = Contract(self._space, tuple(reversed(positions)))
+        return self._made[rank]
+
+
+class SearchedQueries(Queries):
+    def __init__(self, party: Party) -> None:
+        super().__init__(party)
+        self._peaks = party.optimum.point[None]
+        self._peak_utilities = party.utilities(self._peaks)
+
+    def sample_points(self, low: float, high: float, count: int, rng: Generator) -> Point:
+        points, utilities = self._wander(low, high, count, rng)
+        return points[(low <= utilities) & (utilities <= high)]
+
+    def just_above(self, level: float, rng: Generator) -> Contract:
+        points, utilities = self._wander(level, level, 2, rng)
+        if not (utilities >= level).any():
+            return self._best
+        return self._space.contract_at(points[np.where(utilities >= level, utilities, np.inf).argmin()])
+
+    def ranked(self) -> Iterator[Contract]:
+        return map(self._space.contract_at, descending(self._party.layout, self._peaks))
+
+    def _best_by(self, score: Layout, level: float) -> Contract:
+        if level > self._peak_utilities[0]:
+            return self._best
+        value = self._least_value(level)
+        return self._space.contract_at(
+            best_above(self._party.layout, score, value, self._peaks[0], chance_from(0))
+        )
+
+    def _least_value(self, level: float) -> float:
+        """A raw value that has at least this utility, whatever the rounding."""
+        party = self._party
+        if level == -math.inf or party.scale.min_value == party.scale.max_value:
+            return -math.inf
+        value, nudge = party.raw(level), math.ulp(max(map(abs, party.scale[:2])))
+        while party.normalised(value) < level:
+            value, nudge = value + nudge, 2 * nudge
+        return min(value, party.optimum.value)
+
+    def _wander(self, low: float, high: float, count: int, rng: Generator) -> tuple[Point, Floats]:
+        party, starts = self._party, self._peaks[self._peak_utilities >= low]
+        if not len(starts):
+            return starts, np.zeros(0)
+        ceiling = math.inf if high >= 1 and party.cap else party.raw(high)
+        chance = chance_from(rng.integers(2**63))
+        points = wander(party.layout, rng.permutation(starts), self._least_value(low), ceiling, count, chance)
+        return points, party.normalised(values_of(party.layout, points))
+
+
+def is_listable(party: Party) -> bool:
+    steps = len(party.space) + len(party.layout.edges)
+    listed = min(MAX_LISTED_CONTRACTS, _MAX_LISTING_STEPS // steps)
+    return np.log(party.space.sizes).sum() < math.log(listed + 0.5) and not party.graph.customs
+
+
+def queries_of(party: Party) -> Queries:
+    return ListedQueries(party) if is_listable(party) else SearchedQueries(party)

@@ -1,0 +1,1 @@
+"""The rules of negotiation and mediation, and the messages that they exchange."""

@@ -1,0 +1,1 @@
+"""Max-sum over a compiled graph, with bounds, proofs, bundles and an annealing baseline."""

@@ -1,0 +1,1 @@
+"""Planning tournaments and storing their results."""
