@@ -1,7 +1,9 @@
 """The options and output that commands share."""
 
+import dataclasses
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -71,6 +73,20 @@ def print_json(document: object) -> None:
     """Print records, named tuples apart, as objects; NumPy values and contracts as plain data."""
     sys.stdout.buffer.write(msgspec.json.encode(document, enc_hook=_builtin) + b"\n")
     sys.stdout.flush()
+
+
+def print_result(result: Any) -> None:
+    """Print a result as JSON, without the fields that its repr leaves out."""
+    print_json(
+        {field.name: getattr(result, field.name) for field in dataclasses.fields(result) if field.repr}
+    )
+
+
+@contextmanager
+def working(doing: str) -> Iterator[None]:
+    """Show a spinner on a terminal, and keep what users' own code prints out of standard output."""
+    with Console(stderr=True).status(doing), redirect_stdout(sys.stderr):
+        yield
 
 
 def _builtin(value: Any) -> Any:

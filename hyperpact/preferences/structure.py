@@ -1,0 +1,49 @@
+"""Which issues matter to a party, and which depend on each other."""
+
+import numpy as np
+
+from hyperpact.model.graph import Graph, Kind
+from hyperpact.preferences.party import Party
+from hyperpact.search.walks import move_gains
+
+_MOST_SAMPLES = 64
+_SAMPLED_SLOTS = 20_000_000
+
+
+def importance(party: Party) -> dict[str, float]:
+    """Each issue's share of the effect on the party's value, largest first.
+
+    An issue's effect is the gap between its best and worst value while the other issues stay: half at the
+    party's best contract, half on average over random ones. For an additive party that is its weight.
+    """
+    space, layout, firsts = party.space, party.layout, party.space.starts[:-1]
+    samples = np.clip(_SAMPLED_SLOTS // (layout.slots + len(layout.unary)), 1, _MOST_SAMPLES)
+    points = np.random.default_rng(0).integers(space.sizes, size=(samples, len(space)), dtype=np.int32)
+    gains = np.array([move_gains(layout, point) for point in (party.optimum.point, *points)])
+    gaps = np.maximum.reduceat(gains, firsts, axis=1) - np.minimum.reduceat(gains, firsts, axis=1)
+    effects = gaps[0] + gaps[1:].mean(axis=0)
+    shares = effects / (effects.sum() or 1.0)
+    return {space.names[issue]: float(shares[issue]) for issue in np.argsort(-shares, kind="stable")}
+
+
+def clusters(party: Party) -> list[list[str]]:
+    """The groups of issues that the party can settle independently of each other, largest first."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    graph, count = party.graph, len(party.space)
+    binding = _binding_edges(graph)
+    ends = graph.issue[binding], count + graph.owner[binding]
+    links = coo_array((np.ones(len(ends[0]), np.bool_), ends), shape=(count + len(graph),) * 2)
+    _, labels = connected_components(links, directed=False)
+    members: dict[int, list[str]] = {}
+    for name, label in zip(party.space.names, labels.tolist(), strict=False):
+        members.setdefault(label, []).append(name)
+    return sorted(members.values(), key=len, reverse=True)
+
+
+def _binding_edges(graph: Graph) -> np.ndarray:
+    """Per edge: False for a flat side of a box that allows every value."""
+    binding = (graph.low > 0) | (graph.high < graph.sizes[graph.issue] - 1) | (graph.slope != 0)
+    binding[graph.holes[:, 0]] = True
+    return binding | ~np.isin(graph.kind, (Kind.CUBE, Kind.PLANE, Kind.UNLESS))[graph.owner]
