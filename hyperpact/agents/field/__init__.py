@@ -1,0 +1,3 @@
+"""Strategies written after published ones."""
+
+STRATEGIES: dict[str, str] = {}

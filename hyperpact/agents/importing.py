@@ -1,0 +1,78 @@
+"""Loading a user's class from `module:Class` or `path.py:Class`, here or in another process."""
+
+import functools
+import hashlib
+import importlib
+import importlib.util
+import linecache
+import sys
+import traceback
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from hyperpact.errors import InputError, unknown
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a class is. It carries a file's source, so that it loads on a machine that lacks the file."""
+
+    module: str  # A module's name, or the path of the file.
+    name: str
+    folder: str  # Searched for imports, after the installed packages.
+    source: bytes | None = field(default=None, repr=False)
+
+    def load(self) -> Any:
+        return _load(self)
+
+
+def locate(target: str) -> Origin:
+    where, _, name = target.rpartition(":")
+    if not where or not name:
+        raise InputError(f"{target!r} must have the form module:Class or path.py:Class")
+    path = Path(where).expanduser().absolute()
+    if not where.lower().endswith(".py"):
+        path = Path(f"{where}.py").absolute()
+        if where in sys.modules or not path.is_file():
+            return Origin(where, name, str(Path.cwd()))
+    try:
+        return Origin(str(path), name, str(path.parent), path.read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot read {where}: {error.strerror}") from None
+
+
+@functools.cache
+def _load(origin: Origin) -> Any:
+    if origin.folder not in sys.path and not origin.module.startswith("hyperpact."):
+        sys.path.append(origin.folder)
+    try:
+        if origin.source is None:
+            module = importlib.import_module(origin.module)
+        else:
+            module = _run_file(origin.module, origin.source)
+    except (Exception, SystemExit) as error:
+        frames = [f for f in traceback.extract_tb(error.__traceback__) if _is_users(f.filename)]
+        lines = [*traceback.format_list(frames), *traceback.format_exception_only(error)]
+        raise InputError(f"cannot import {origin.module}:\n{''.join(lines).rstrip()}") from None
+    if not hasattr(module, origin.name):
+        classes = [name for name, value in vars(module).items() if isinstance(value, type)]
+        raise InputError(f"{origin.module}: {unknown('class', origin.name, classes)}")
+    return getattr(module, origin.name)
+
+
+@functools.cache
+def _run_file(path: str, source: bytes) -> ModuleType:
+    # The name is unique, so that a file called random.py hides nothing and two called agent.py can meet.
+    module = ModuleType(f"hyperpact_user_{hashlib.sha256(path.encode() + source).hexdigest()[:16]}")
+    module.__file__ = path
+    code = compile(source, path, "exec", dont_inherit=True)
+    linecache.cache[path] = (len(source), None, importlib.util.decode_source(source).splitlines(True), path)
+    sys.modules[module.__name__] = module
+    exec(code, vars(module))
+    return module
+
+
+def _is_users(filename: str) -> bool:
+    return filename not in (__file__, importlib.__file__) and not filename.startswith("<frozen")

@@ -1,0 +1,118 @@
+"""From a user's name for a strategy to something that builds fresh ones."""
+
+import ast
+import copy
+import functools
+import inspect
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from hyperpact.agents.field import STRATEGIES as FIELD
+from hyperpact.agents.importing import Origin, locate
+from hyperpact.errors import InputError, unknown
+from hyperpact.protocol.strategy import Strategy
+
+DEFAULT = "pact"
+BUILT_IN = {
+    "pact": "hyperpact.agents.pact:Pact",
+    "boulware": "hyperpact.agents.timed:Boulware",
+    "linear": "hyperpact.agents.timed:Linear",
+    "conceder": "hyperpact.agents.timed:Conceder",
+    **FIELD,
+}
+_NEGMAS = "negmas:"
+
+StrategyLike = str | Strategy | Callable[[], Strategy]
+"""Text such as `spgp(epsilon=0.1)` or `mine.py:Mine`, a class, a function that makes one, or one to copy."""
+
+
+@dataclass(frozen=True)
+class Maker:
+    """Call it for a fresh strategy. It can be pickled for another process."""
+
+    name: str
+    origin: Origin | Callable[..., Strategy]
+    parameters: dict[str, Any] = field(default_factory=dict)
+
+    def __call__(self) -> Strategy:
+        build = self.origin.load() if isinstance(self.origin, Origin) else self.origin
+        return build(**copy.deepcopy(self.parameters)) if self.parameters else build()
+
+
+def find_strategy(given: "StrategyLike | Maker") -> Maker:
+    if isinstance(given, Maker):
+        return given
+    if isinstance(given, str):
+        return _from_text(given.strip())
+    if isinstance(given, Strategy):
+        return Maker(type(given).__name__, functools.partial(copy.deepcopy, given))
+    if isinstance(given, type):
+        _check_class(given, given.__name__, {})
+    elif not callable(given):
+        raise InputError(f"a strategy is a name or a subclass of hyperpact.Strategy, not {given!r}")
+    return Maker(getattr(getattr(given, "func", given), "__name__", type(given).__name__), given)
+
+
+def split_strategies(listed: str) -> list[str]:
+    """Split at the commas that are outside brackets, as in `pact,spgp(epsilon=0.1,intervals=20)`."""
+    texts, depth = [""], 0
+    for character in listed:
+        depth += (character == "(") - (character == ")")
+        if character == "," and depth == 0:
+            texts.append("")
+        else:
+            texts[-1] += character
+    return [text.strip() for text in texts]
+
+
+def summary(name: str) -> str:
+    """One line on a built-in strategy."""
+    return inspect.cleandoc(locate(BUILT_IN[name]).load().__doc__).split("\n\n")[0].replace("\n", " ")
+
+
+def _from_text(text: str) -> Maker:
+    call = re.fullmatch(r"(.*?:[\w.]+|[\w-]+)\s*(\(.*\))", text, re.DOTALL)
+    target, parameters = (call[1], _keywords(call[2], text)) if call else (text, {})
+    if target.startswith(_NEGMAS):
+        module, _, name = target.removeprefix(_NEGMAS).rpartition(".")
+        guest = locate("hyperpact.agents.negmas_guest:NegmasGuest").load()
+        return Maker(text, guest.of(locate(f"{module or 'negmas'}:{name}"), parameters))
+    if ":" not in target and target not in BUILT_IN:
+        if target.lower().endswith(".py"):
+            raise InputError(f"name the class too, as in {target}:MyStrategy")
+        raise unknown("strategy", target, BUILT_IN)
+    maker = Maker(text, origin := locate(BUILT_IN.get(target, target)), parameters)
+    _check_class(origin.load(), target, parameters)
+    if target in BUILT_IN:
+        try:
+            maker()
+        except InputError as error:
+            raise InputError(f"{text}: {error}") from None
+    return maker
+
+
+def _keywords(brackets: str, text: str) -> dict[str, Any]:
+    """The keywords in `(a=1, b="x")`. Values are literals, so nothing is run."""
+    try:
+        call = ast.parse(f"f{brackets}", mode="eval").body
+        if isinstance(call, ast.Call) and not call.args and all(word.arg for word in call.keywords):
+            return {str(word.arg): ast.literal_eval(word.value) for word in call.keywords}
+    except (SyntaxError, ValueError, TypeError):
+        pass
+    raise InputError(f"{text}: write parameters as name=value, with numbers, True, False or quoted text")
+
+
+def _check_class(found: object, name: str, parameters: dict[str, Any]) -> None:
+    if not (isinstance(found, type) and issubclass(found, Strategy)):
+        raise InputError(f"{name} is not a subclass of hyperpact.Strategy")
+    if inspect.isabstract(found):
+        raise InputError(f"{name} must define {', '.join(sorted(found.__abstractmethods__))}")
+    signature = inspect.signature(found)
+    try:
+        signature.bind(**parameters)
+    except TypeError as error:
+        for key in parameters.keys() - signature.parameters.keys():
+            raise InputError(f"{name}: {unknown('parameter', key, signature.parameters)}") from None
+        raise InputError(f"{name}: {error}") from None

@@ -1,0 +1,151 @@
+"""A seat whose strategy runs in this process."""
+
+import reprlib
+import traceback
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+
+from hyperpact.errors import InputError
+from hyperpact.model.space import Contract
+from hyperpact.preferences.party import Party
+from hyperpact.protocol.alarm import Overtime, call_within
+from hyperpact.protocol.alternating import SeatFailure, SeatLate
+from hyperpact.protocol.records import ACCEPT, OFFER, WALK_AWAY, Deadline, PlainMove, Record
+from hyperpact.protocol.strategy import Accept, Offer, Strategy, View, WalkAway
+from hyperpact.search.layout import Layout, lay_out
+
+T = TypeVar("T")
+
+
+class LentParty(Party):
+    """A strategy's copy of its party. Changing it changes nothing for the referee or for later sessions."""
+
+    def __init__(self, party: Party) -> None:
+        vars(self).update(party.__getstate__())
+        self._original = party
+
+    @cached_property
+    def layout(self) -> Layout:
+        return lay_out(self.graph)
+
+    @cached_property
+    def queries(self) -> Any:
+        return self._original.queries
+
+    def value(self, contract: Mapping[str, object]) -> float:
+        return self._original.value(contract)
+
+    def utility(self, contract: Mapping[str, object]) -> float:
+        return self._original.utility(contract)
+
+    def utilities(self, contracts: Any) -> Any:
+        return self._original.utilities(contracts)
+
+
+class LocalSeat:
+    def __init__(self, make: Callable[[], Strategy], view: View) -> None:
+        """`make` builds the strategy when the seat is started."""
+        self._make, self._view = make, view
+        self._space = view.party.space
+        self._strategy: Strategy | None = None
+
+    def start(self, seconds: float | None) -> None:
+        _guarded(seconds, self._start)
+
+    def act(self, records: list[Record], round: int, time: float, seconds: float | None) -> PlainMove:
+        return _guarded(seconds, self._act, records, round, time)
+
+    def end(
+        self, records: list[Record], round: int, time: float, ending: str, seconds: float | None
+    ) -> dict[str, Any]:
+        return _guarded(seconds, self._end, records, round, time, ending)
+
+    def _start(self) -> None:
+        self._strategy = self._make()
+        self._strategy.set_up(self._view)
+
+    def _act(self, records: list[Record], round: int, time: float) -> PlainMove:
+        assert self._strategy is not None
+        self._view.advance(records, round, time)
+        move = self._strategy.act(self._view)
+        if isinstance(move, Offer):
+            contract = self._checked(move.contract)
+            return OFFER, contract.positions, contract.between
+        if isinstance(move, Accept | WalkAway):
+            return ACCEPT if isinstance(move, Accept) else WALK_AWAY, (), ()
+        raise SeatFailure(
+            f"illegal move: act returned {reprlib.repr(move)}, not Offer(contract), Accept() or WalkAway()"
+        )
+
+    def _checked(self, offered: Mapping[str, object]) -> Contract:
+        try:
+            contract = self._space.contract(offered)
+        except InputError as error:
+            raise SeatFailure(f"illegal offer: {error}") from None
+        return contract
+
+    def _end(self, records: list[Record], round: int, time: float, ending: str) -> dict[str, Any]:
+        if self._strategy is None:
+            return {}
+        self._view.advance(records, round, time)
+        self._view.ending = ending
+        self._strategy.end(self._view)
+        notes = self._view.notes
+        return msgspec.to_builtins(notes, str_keys=True, enc_hook=_builtin) if notes else {}
+
+
+def local_seat(
+    make: Callable[[], Strategy], party: Party, place: tuple[int, int], deadline: Deadline, seed: int
+) -> LocalSeat:
+    """The seat for `party`. `place` is its number and the number of seats."""
+    prepare(party, timed=deadline.seconds is not None)
+    return LocalSeat(make, View(LentParty(party), *place, deadline, seed))
+
+
+def local_seats(
+    makers: Sequence[Callable[[], Strategy]], parties: Sequence[Party], deadline: Deadline, seed: int
+) -> list[LocalSeat]:
+    return [
+        local_seat(make, party, (index, len(parties)), deadline, seed)
+        for index, (make, party) in enumerate(zip(makers, parties, strict=True))
+    ]
+
+
+def prepare(party: Party, *, timed: bool) -> None:
+    """Do the referee's own work first, so that no strategy is charged or interrupted for it."""
+    party.utility(party.queries.best())
+    if timed:  # Load or compile the kernels behind the other queries.
+        rng = np.random.default_rng(0)
+        party.utilities(party.queries.sample_points(0.5, 1, 1, rng))
+        party.queries.best_by(np.zeros(party.space.starts[-1]), 0.5)
+
+
+def _guarded(seconds: float | None, function: Callable[..., T], *arguments: Any) -> T:
+    try:
+        return function(*arguments) if seconds is None else call_within(seconds, function, *arguments)
+    except Overtime:
+        raise SeatLate from None
+    except (SeatFailure, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # A strategy's sys.exit() is its failure too.
+        raise SeatFailure(_own_traceback(error)) from None
+
+
+def _own_traceback(error: BaseException) -> str:
+    """The traceback from the strategy's first frame on."""
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_globals.get("__package__") == __package__:
+        frames = frames.tb_next
+    return "".join(traceback.format_exception(type(error), error, frames)).rstrip()
+
+
+def _builtin(value: object) -> object:
+    if isinstance(value, Contract):
+        return value.as_dict()
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    raise SeatFailure(f"notes must be plain data, and one holds a {type(value).__name__}")
