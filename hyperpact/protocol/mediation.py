@@ -1,0 +1,74 @@
+"""One mediation, from the first question to the parties' vote."""
+
+import itertools
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from hyperpact.errors import HyperpactError, InputError
+from hyperpact.model.graph import Floats
+from hyperpact.model.space import Point, Space
+from hyperpact.protocol.mediator import Hearing, Mediator
+from hyperpact.protocol.panel import Panel
+from hyperpact.protocol.welfare import Objective
+from hyperpact.search.groups import IssueGroup
+
+
+class Terms(NamedTuple):
+    """What is public before a mediation starts."""
+
+    space: Space
+    parties: tuple[str, ...]
+    mediator: type[Mediator]
+    objective: str
+    weights: Floats | None
+    rounds: int
+    seed: int
+
+
+class Minutes(NamedTuple):
+    """What a mediation came to."""
+
+    proposals: Point  # A row for each round.
+    utilities: Floats  # A row for each round, and a column for each party.
+    agreed: int | None  # The row of the last proposal that every party accepts.
+    best_utilities: Floats  # What each party would get alone.
+    error: str | None  # What the mediator raised.
+    seconds: float
+
+
+def run_mediation(
+    panel: Panel, terms: Terms, issue_group: Callable[[Point], IssueGroup] = IssueGroup
+) -> Minutes:
+    started = time.perf_counter()
+    reservations, capped = map(np.array, zip(*panel.ask("limits"), strict=True))
+    objective, rng = (
+        Objective(terms.objective, reservations, terms.weights),
+        np.random.default_rng(terms.seed),
+    )
+    hearing = Hearing(terms.space, terms.parties, objective, capped, terms.rounds, rng, panel, issue_group)
+    proposals, error = _hear(terms.mediator, hearing)
+    distinct, rows = np.unique(proposals, axis=0, return_inverse=True)
+    accepted = np.flatnonzero(np.all(panel.ask("accepts", distinct), axis=0)[rows.ravel()])
+    return Minutes(
+        proposals,
+        hearing.utilities(distinct)[rows.ravel()],
+        int(accepted[-1]) if len(accepted) and error is None else None,
+        np.array(panel.ask("best_utility")),
+        error,
+        time.perf_counter() - started,
+    )
+
+
+def _hear(mediator: type[Mediator], hearing: Hearing) -> tuple[Point, str | None]:
+    proposals, error = [], None
+    try:
+        for proposal in itertools.islice(mediator().proposals(hearing), hearing.rounds):
+            proposals.append(hearing.point(proposal))
+    except Exception as raised:
+        if isinstance(raised, HyperpactError) and not isinstance(raised, InputError):
+            raise  # The agents could not be reached, which is not the mediator's doing.
+        error = f"{type(raised).__name__}: {raised}"
+    return np.array(proposals, np.int32).reshape(-1, len(hearing.space)), error

@@ -1,0 +1,59 @@
+"""What a mediator is, and what it can see."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from hyperpact.model.graph import Floats
+from hyperpact.model.space import Contract, Point, Space
+from hyperpact.protocol.panel import Panel
+from hyperpact.protocol.welfare import Objective
+from hyperpact.search.groups import IssueGroup
+
+Proposal = Mapping[str, object] | Point
+"""A contract by its values, or by their positions."""
+
+
+@dataclass(frozen=True, eq=False)
+class Hearing:
+    """All that a mediator has: the issues, the parties' limits, and a way to question their agents."""
+
+    space: Space
+    parties: tuple[str, ...]
+    objective: Objective  # With the reservation values.
+    capped: NDArray[np.bool_]  # Per party: whether its utility stops at 1.
+    rounds: int  # The most proposals that will be taken.
+    rng: Generator
+    panel: Panel
+    issue_group: Callable[[Point], IssueGroup] = IssueGroup  # Makes what adds up messages, from the sizes.
+
+    def utilities(self, contracts: Iterable[Proposal]) -> Floats:
+        """A row for each contract, with a column for each party."""
+        points = np.array([self.point(contract) for contract in contracts], np.int32)
+        return np.column_stack(self.panel.ask("utilities", points.reshape(-1, len(self.space))))
+
+    def bids(self) -> list[list[Contract]]:
+        """Each party's best few contracts, best first."""
+        return [list(map(self.space.contract_at, bundle)) for _, bundle in self.panel.ask("bids", None, 0.0)]
+
+    def point(self, contract: Proposal) -> Point:
+        if isinstance(contract, np.ndarray):
+            return contract.astype(np.int32)
+        checked = self.space.contract(contract)
+        if checked.between:
+            self.space.positions(contract)  # Says which real issue is off its grid.
+        return checked.point
+
+
+class Mediator(ABC):
+    """A mediator of your own needs only `proposals`."""
+
+    default_rounds = 100
+
+    @abstractmethod
+    def proposals(self, hearing: Hearing) -> Iterator[Proposal]:
+        """Yield one contract a round. The last one that every party accepts stands."""

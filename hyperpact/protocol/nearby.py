@@ -1,0 +1,33 @@
+"""What single-issue changes to contracts are worth to one party."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hyperpact.compiled import kernel
+from hyperpact.model.graph import Floats
+from hyperpact.model.space import Point
+from hyperpact.search.layout import Layout
+from hyperpact.search.scoring import score
+from hyperpact.search.walks import restart, walk_from, weigh
+
+
+@kernel
+def values_nearby(layout: Layout, points: Point, unit: float) -> tuple[Floats, NDArray[np.float32]]:
+    """Each contract's value, and for each value of each issue in turn the gain of changing to it, in units."""
+    width, per_unit = 0, 1 / unit if unit > 0 else 0.0
+    for issue in layout.issues:
+        width += issue.size
+    values, gains = np.empty(len(points)), np.empty((len(points), width), np.float32)
+    walk = walk_from(layout, points[0].copy())
+    for k in range(len(points)):
+        for i in range(len(walk.point)):
+            walk.point[i] = points[k, i]
+        restart(layout, walk)
+        values[k], at = score(layout, walk.point), 0
+        for i in range(len(walk.point)):
+            weigh(layout, walk, i)
+            now = walk.earnings[walk.point[i]]
+            for x in range(layout.issues[i].size):
+                gains[k, at + x] = (walk.earnings[x] - now) * per_unit
+            at += layout.issues[i].size
+    return values, gains

@@ -1,0 +1,61 @@
+"""How good a contract is for all parties together.
+
+`utilities` has one party in each place of its last axis, and any axes before it list contracts.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hyperpact.model.graph import Floats
+
+OBJECTIVES = ("sum", "nash", "min")
+
+
+def acceptable(utilities: Floats, reservations: Floats) -> NDArray[np.bool_]:
+    """Whether every party gets at least its reservation value."""
+    return np.all(utilities >= reservations, axis=-1)
+
+
+def utilitarian(utilities: Floats, weights: Floats | None = None) -> Floats:
+    return np.sum(utilities if weights is None else utilities * weights, axis=-1)
+
+
+def nash(utilities: Floats, reservations: Floats, weights: Floats | None = None) -> Floats:
+    """The geometric mean of the gains over the reservation values, and 0 if a party gains nothing.
+
+    It orders contracts as the Nash product does, which is its N-th power and underflows with many parties.
+    """
+    with np.errstate(divide="ignore"):
+        logs = np.log(np.maximum(utilities - reservations, 0.0))
+    return np.exp(np.average(logs, axis=-1, weights=weights))
+
+
+def egalitarian(utilities: Floats) -> Floats:
+    return np.min(utilities, axis=-1)
+
+
+def rank_weighted(utilities: Floats) -> Floats:
+    """A sum whose weights have the mean 1, and fall evenly from the worst-off party to the best-off."""
+    count = utilities.shape[-1]
+    return utilitarian(np.sort(utilities, axis=-1), np.arange(count, 0, -1) * 2 / (count + 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Objective:
+    """One of `OBJECTIVES`, among the contracts that meet every reservation value."""
+
+    name: str
+    reservations: Floats
+    weights: Floats | None = None
+
+    def welfare(self, utilities: Floats) -> Floats:
+        if self.name == "nash":
+            return nash(utilities, self.reservations, self.weights)
+        return egalitarian(utilities) if self.name == "min" else utilitarian(utilities, self.weights)
+
+    def ranking(self, utilities: Floats) -> NDArray[np.intp]:
+        """The rows from best to worst: by how far parties fall short, then by welfare, then by the sum."""
+        shortfall = np.maximum(self.reservations - utilities, 0.0).sum(axis=-1)
+        return np.lexsort((-utilitarian(utilities), -self.welfare(utilities), shortfall))
