@@ -21,7 +21,7 @@ from hyperpact.protocol.records import (
 )
 
 LEAST_HOOK_SECONDS = 1.0
-MOST_TIMED_TURNS = 1_000_000  # Real-time play is paced so that its trace cannot fill the memory.
+MOST_TIMED_TURNS = 200_000  # Real-time play is paced so that its trace cannot fill the memory.
 
 Watch = Callable[[int, float], None]
 """Told the seat and the time, from 0 to 1, just before each call to a seat."""
@@ -105,7 +105,7 @@ def referee(seats: Sequence[Seat], deadline: Deadline, watch: Watch = lambda sea
 
 
 def _play(seats: Sequence[Seat], deadline: Deadline, watch: Watch, outcome: Outcome, told: list[int]) -> str:
-    """Take turns until there is an ending, and return it. `told` counts the records that each seat has had."""
+    """Take turns, and return the ending. `told` counts the records that each seat has had."""
     records, limit, began = outcome.records, deadline.seconds, perf_counter()
     rounds = deadline.rounds or MOST_TIMED_TURNS
     acceptances, allowed = 0, None

@@ -15,7 +15,7 @@ MAX_SECONDS = 1_000_000
 
 Between = Sequence[tuple[int, float]]
 PlainMove = tuple[str, Sequence[int], Between]
-"""The kind of move, then an offer's `Contract.positions` and `Contract.between`, which are empty otherwise."""
+"""The kind of move, then an offer's `Contract.positions` and `Contract.between`, else empty ones."""
 Record = tuple[int, int, float, str, Sequence[int], Between]
 """Seat, round and time, then the plain move."""
 

@@ -83,10 +83,9 @@ class LocalSeat:
 
     def _checked(self, offered: Mapping[str, object]) -> Contract:
         try:
-            contract = self._space.contract(offered)
+            return self._space.contract(offered)
         except InputError as error:
             raise SeatFailure(f"illegal offer: {error}") from None
-        return contract
 
     def _end(self, records: list[Record], round: int, time: float, ending: str) -> dict[str, Any]:
         if self._strategy is None:

@@ -1,7 +1,9 @@
 """What a strategy is, what it sees, and the moves that it can make."""
 
+import itertools
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -9,9 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from hyperpact.model.space import Contract
+from hyperpact.model.space import Contract, Space
 from hyperpact.preferences.party import Party
 from hyperpact.protocol.records import ACCEPT, OFFER, Deadline, Record, contract_of
+
+_LAPS_WATCHED = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +49,16 @@ class Turn(NamedTuple):
     refused: Contract | None  # The standing offer that this move turned down.
 
 
+def turns_of(records: Iterable[Record], space: Space, standing: Contract | None = None) -> Iterator[Turn]:
+    """`standing` is the offer that stood before the first of the records."""
+    for record in records:
+        seat, round, time, kind, _, _ = record
+        refused = None if kind == ACCEPT else standing
+        if kind != ACCEPT:
+            standing = contract_of(space, record) if kind == OFFER else None
+        yield Turn(seat, round, time, kind, standing, refused)
+
+
 class View:
     """What one seat knows: its own preferences, the deadline, and the public moves."""
 
@@ -72,14 +86,10 @@ class View:
     def history(self) -> Sequence[Turn]:
         """Every move so far, this seat's own included."""
         # Turns are built on demand: many strategies never look at them.
-        standing = self._turns[-1].contract if self._turns else None
-        for record in self._unread:
-            seat, round, time, kind, _, _ = record
-            refused = None if kind == ACCEPT else standing
-            if kind != ACCEPT:
-                standing = contract_of(self.party.space, record) if kind == OFFER else None
-            self._turns.append(Turn(seat, round, time, kind, standing, refused))
-        self._unread.clear()
+        if self._unread:
+            standing = self._turns[-1].contract if self._turns else None
+            self._turns += turns_of(self._unread, self.party.space, standing)
+            self._unread.clear()
         return self._turns
 
     @property
@@ -91,13 +101,15 @@ class View:
 
     @property
     def turns_left(self) -> int:
-        """How many turns this seat has after this one. In real time, a cautious guess from the recent pace."""
-        if self.rounds is not None:
-            return self.rounds - self.round
-        history = self.history
-        times = [history[-lap * self.seats].time for lap in range(1, min(self.round, 9))]
-        laps = np.diff([*reversed(times), self.time]) if times else np.array([self.time])
-        return int((1 - self.time) / max(laps.max(), 1e-6))
+        """How many turns this seat has after this one. In real time, a cautious guess."""
+        left = math.inf if self.rounds is None else max(self.rounds - self.round, 0)
+        if self.seconds is not None:
+            history = self.history
+            laps = range(min(len(history) // self.seats, _LAPS_WATCHED), 0, -1)
+            times = [history[-lap * self.seats].time for lap in laps] or [0.0]
+            slowest = max(later - earlier for earlier, later in itertools.pairwise([*times, self.time]))
+            left = min(left, max(1 - self.time, 0) / max(slowest, 1e-6))
+        return int(left)
 
     def advance(self, records: Sequence[Record], round: int, time: float) -> None:
         """Take in the moves made since the last call. The referee calls this; a strategy never does."""

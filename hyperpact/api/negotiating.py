@@ -1,0 +1,112 @@
+"""`negotiate`: strategies exchange offers until they agree or time runs out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from hyperpact.agents.lookup import BUILT_IN, DEFAULT, StrategyLike, find_strategy, summary
+from hyperpact.api.shown import Shown
+from hyperpact.errors import InputError, whole
+from hyperpact.files import PathLike, check_writable
+from hyperpact.model.domains import Value
+from hyperpact.preferences.scenario import Scenario
+from hyperpact.protocol.alternating import Watch, referee
+from hyperpact.protocol.records import deadline_of
+from hyperpact.protocol.seats import local_seats
+from hyperpact.protocol.strategy import Turn
+from hyperpact.protocol.trace import Trace
+
+
+@dataclass(frozen=True)
+class Negotiation(Shown):
+    ending: str  # "agreement", "deadline", "walk-away" or "failure".
+    contract: dict[str, Value] | None
+    utilities: dict[str, float] | None
+    payoffs: dict[str, float]
+    rounds: int
+    time: float  # When it ended, from 0 to 1.
+    seconds: float
+    strategies: dict[str, str]
+    culprit: str | None
+    error: str | None
+    actors: dict[str, int] | None
+    messages: int | None
+    trace: Trace = field(repr=False)
+    notes: dict[str, dict[str, Any]] = field(repr=False)
+    scenario: Scenario = field(repr=False, compare=False)
+
+    @property
+    def turns(self) -> Sequence[Turn]:
+        """The trace as strategies see it, with seat numbers and `Contract`s."""
+        return self.trace.turns
+
+
+def negotiate(
+    scenario: Scenario,
+    seat: Mapping[str, StrategyLike] | None = None,
+    *,
+    strategy: StrategyLike = DEFAULT,
+    parties: Sequence[str] | None = None,
+    rounds: int | None = None,
+    seconds: float | None = None,
+    seed: int = 0,
+    ray: str | None = None,
+    report: PathLike | None = None,
+    watch: Watch = lambda seat, time: None,
+) -> Negotiation:
+    """Run stacked alternating offers, for 180 rounds unless `rounds` or `seconds` is given.
+
+    `seat` maps parties to their strategies, and `strategy` plays for the rest. `watch(seat, time)` is called
+    before each move, for showing progress.
+    """
+    if not isinstance(scenario, Scenario):
+        raise InputError("the first argument must be a scenario, such as hyperpact.load(path) returns")
+    if seat is not None and not isinstance(seat, Mapping):
+        raise InputError("seat must map parties to strategies; for one in every seat, use strategy=")
+    scenario = scenario.only(parties)
+    names, seated = list(scenario.parties), list(scenario.parties.values())
+    if len(names) < 2:
+        raise InputError(f"a negotiation needs at least two parties, and there is only {names[0]!r}")
+    deadline, seed = deadline_of(rounds, seconds), whole(seed, "seed", least=0)
+    chosen = {scenario.party(name).name: find_strategy(given) for name, given in (seat or {}).items()}
+    others = find_strategy(strategy)
+    makers = [chosen.get(name, others) for name in names]
+    check_writable(report)
+
+    actors = messages = None
+    if ray is None:
+        outcome = referee(local_seats(makers, seated, deadline, seed), deadline, watch)
+    else:
+        from hyperpact.actors.negotiation import negotiate_on_ray
+
+        outcome, actors, messages = negotiate_on_ray(makers, seated, deadline, seed, ray=ray, watch=watch)
+
+    def by_party(values: Sequence[Any]) -> dict[str, Any]:
+        return dict(zip(names, values, strict=True))
+
+    contract, (utilities, payoffs) = outcome.contract(scenario.space), outcome.scores(seated)
+    result = Negotiation(
+        ending=outcome.ending,
+        contract=None if contract is None else contract.as_dict(),
+        utilities=None if utilities is None else by_party(utilities),
+        payoffs=by_party(payoffs),
+        rounds=outcome.rounds,
+        time=outcome.time,
+        seconds=outcome.seconds,
+        strategies=by_party([maker.name for maker in makers]),
+        culprit=None if outcome.culprit is None else names[outcome.culprit],
+        error=outcome.error,
+        actors=actors,
+        messages=messages,
+        trace=Trace(outcome.records, names, scenario.space),
+        notes=by_party(outcome.notes),
+        scenario=scenario,
+    )
+    if report is not None:
+        result.save_report(report)
+    return result
+
+
+def strategies() -> dict[str, str]:
+    """Each built-in strategy's name, with one line on it."""
+    return {name: summary(name) for name in BUILT_IN}
