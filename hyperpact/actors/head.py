@@ -1,0 +1,67 @@
+"""The process that holds a private local Ray.
+
+It prints the address, and ends all of Ray's processes when it is terminated or its standard input closes. The
+input closes even if the job that started it is killed outright.
+"""
+
+import ctypes
+import signal
+import sys
+import tempfile
+from contextlib import suppress
+
+import psutil
+from ray._private import utils
+from ray._private.node import Node
+from ray._private.parameter import RayParams
+
+_PR_SET_CHILD_SUBREAPER = 36
+_LONGEST_TEMP_PATH = 50  # The path of a socket holds about 100 bytes.
+
+
+class _Head(Node):
+    def start_api_server(self, **_options: object) -> None:  # type: ignore[override]
+        """Left out: even with the dashboard off, it asks the cloud metadata addresses where it runs."""
+
+
+def _start(folder: str) -> Node:
+    # With `ray[default]` installed, the node's agent would otherwise serve metrics and jobs.
+    utils.get_dashboard_dependency_error = lambda: ImportError("not wanted")
+    params = RayParams(
+        node_ip_address="127.0.0.1",
+        temp_dir=folder,
+        session_name="session",
+        num_gpus=0,
+        resources={"TPU": 0},  # Looking for one would ask the cloud too.
+        include_dashboard=False,
+        include_log_monitor=False,
+        no_monitor=True,
+    )
+    return _Head(params, head=True, shutdown_at_exit=False)
+
+
+def _end_descendants() -> None:
+    while descendants := psutil.Process().children(recursive=True):
+        for process in descendants:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        psutil.wait_procs(descendants, timeout=1)
+
+
+def main() -> None:
+    if sys.platform == "linux":  # Orphans stay our descendants.
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    parent = "/tmp" if len(tempfile.gettempdir()) > _LONGEST_TEMP_PATH else None
+    with tempfile.TemporaryDirectory(prefix="hyperpact-", dir=parent) as folder:
+        try:
+            node = _start(folder)
+            print(node.address, flush=True)
+            sys.stdin.read()
+        finally:
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+            _end_descendants()
+
+
+if __name__ == "__main__":
+    main()

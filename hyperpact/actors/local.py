@@ -1,0 +1,69 @@
+"""Starting and stopping a private local Ray."""
+
+import os
+import secrets
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ray._raylet import AuthenticationTokenLoader
+
+from hyperpact.errors import HyperpactError
+
+# Never for the nodes of a real cluster.
+ON_LOOPBACK = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Despite its name, this keeps Ray on loopback on Linux too.
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_worker_niceness": "0",
+    "RAY_enable_metrics_collection": "0",
+}
+
+
+@contextmanager
+def local_ray() -> Iterator[str]:
+    """The address of a new Ray on loopback, which admits only this process."""
+    with _own_token(), tempfile.TemporaryFile("w+", errors="replace") as log:
+        head = subprocess.Popen(
+            [sys.executable, "-P", "-m", "hyperpact.actors.head"],
+            env=os.environ | ON_LOOPBACK | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            text=True,
+            start_new_session=True,  # Ctrl-C reaches the job alone, which then stops Ray in order.
+        )
+        try:
+            assert head.stdout is not None
+            if not (address := head.stdout.readline().strip()):
+                log.seek(0)
+                raise HyperpactError(f"the local Ray did not start:\n{log.read()[-2000:]}")
+            yield address
+        finally:
+            head.terminate()
+            head.communicate()
+
+
+@contextmanager
+def restoring_variable(name: str) -> Iterator[None]:
+    """Put an environment variable back as it was when the block ends."""
+    before = os.environ.get(name)
+    try:
+        yield
+    finally:
+        os.environ.pop(name, None)
+        if before is not None:
+            os.environ[name] = before
+
+
+@contextmanager
+def _own_token() -> Iterator[None]:
+    """Ray would otherwise save a token in the user's home."""
+    with restoring_variable("RAY_AUTH_TOKEN"):
+        os.environ["RAY_AUTH_TOKEN"] = secrets.token_hex(32)
+        AuthenticationTokenLoader.instance().reset_cache()
+        try:
+            yield
+        finally:
+            AuthenticationTokenLoader.instance().reset_cache()

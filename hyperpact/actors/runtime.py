@@ -1,0 +1,119 @@
+"""Connecting to Ray for the length of a job."""
+
+import logging
+import signal
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from urllib.parse import urlsplit
+
+import ray
+from ray._private import ray_constants, services, worker
+
+from hyperpact.actors.local import local_ray, restoring_variable
+from hyperpact.errors import HyperpactError, InputError
+
+_SECONDS_TO_ANSWER = 5
+
+_lock = threading.Lock()
+_connection = ExitStack()
+_jobs = 0
+
+
+@contextmanager
+def connect(where: str = "local") -> Iterator[None]:
+    """Be connected to a private `local` Ray, the cluster that this machine is in (`auto`), or an address.
+
+    Jobs inside the block share the connection. A Ray that the script has joined itself is used and kept.
+    """
+    global _jobs
+    if where not in ("local", "auto"):
+        _host_and_port(where)
+    with _lock:
+        if not ray.is_initialized():
+            _connection.enter_context(_connected(where))
+        elif where not in ("local", "auto"):
+            _check_is_connected_to(where)
+        _jobs += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _jobs -= 1
+            if not _jobs:
+                _connection.close()
+
+
+@contextmanager
+def _connected(where: str) -> Iterator[None]:
+    with ExitStack() as stack:
+        address = stack.enter_context(local_ray()) if where == "local" else _reachable(where)
+        stack.enter_context(_ray_settings(_host_and_port(address)[0]))
+        stack.enter_context(restoring_variable("PYTHONBREAKPOINT"))
+        if threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM) or signal.SIG_DFL)
+        stack.callback(ray.shutdown)
+        try:
+            ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+        except (ConnectionError, RuntimeError) as error:
+            raise HyperpactError(f"cannot join the Ray cluster at {address}: {error}") from None
+        yield
+
+
+def _host_and_port(address: object) -> tuple[str, int]:
+    if isinstance(address, str) and "://" in address:
+        raise InputError(
+            f"ray must be local, auto or the head's HOST:PORT, not {address!r}; "
+            "from outside a cluster, send the command with `ray job submit`"
+        )
+    try:
+        parts = urlsplit(f"//{address}")
+        if parts.hostname and parts.port and parts.netloc == address:
+            return parts.hostname, parts.port
+    except ValueError:
+        pass
+    raise InputError(f"ray must be local, auto or the head's HOST:PORT, not {address!r}")
+
+
+def _reachable(where: str) -> str:
+    """The address, checked here because Ray would keep trying it for minutes."""
+    try:
+        address = services.get_ray_address_from_environment(where, None) if where == "auto" else where
+    except ConnectionError:
+        raise HyperpactError("this machine is in no Ray cluster; start one, or use --ray local") from None
+    try:
+        socket.create_connection(_host_and_port(address), _SECONDS_TO_ANSWER).close()
+    except (OSError, UnicodeError) as error:
+        raise HyperpactError(f"no Ray cluster answers at {address}: {error}") from None
+    return address
+
+
+def _check_is_connected_to(address: str) -> None:
+    current = ray.get_runtime_context().gcs_address
+    (host, port), (current_host, current_port) = _host_and_port(address), _host_and_port(current)
+    if port != current_port or not (_is_loopback(host) or socket.gethostbyname(host) == current_host):
+        raise InputError(f"this process is connected to the Ray at {current}, so it cannot use {address}")
+
+
+def _is_loopback(host: str) -> bool:
+    return host in ("localhost", "127.0.0.1", "::1")
+
+
+@contextmanager
+def _ray_settings(host: str) -> Iterator[None]:
+    """Ray reads its environment variables on import, which is past, so these change the values it read."""
+    settings = [
+        # Else Ray finds this machine's address by way of a public DNS server.
+        (ray_constants, "ENABLE_RAY_CLUSTER", ray_constants.ENABLE_RAY_CLUSTER and not _is_loopback(host)),
+        # Else `uv run` uploads the working folder and builds a second environment.
+        (ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False),
+        (ray_constants, "NUM_REDIS_GET_RETRIES", 2),
+        # Else notices of lost actors, which jobs recover from or report themselves, go to standard output.
+        (worker, "print_to_stdstream", lambda *_, **__: None),
+    ]
+    with ExitStack() as stack:
+        for module, name, value in settings:
+            stack.callback(setattr, module, name, getattr(module, name))
+            setattr(module, name, value)
+        yield

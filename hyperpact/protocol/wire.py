@@ -1,0 +1,32 @@
+"""The msgpack form of the messages that actors exchange."""
+
+from typing import Any
+
+import msgpack
+import numpy as np
+
+_ARRAY = 1
+
+
+def encode(message: object) -> bytes:
+    """A message of plain data and NumPy arrays, as bytes. Anything else is a `TypeError`."""
+    return msgpack.packb(message, default=_plain, unicode_errors="surrogatepass")
+
+
+def decode(data: bytes) -> Any:
+    """The message again. Tuples, named or not, come back as lists."""
+    return msgpack.unpackb(data, ext_hook=_array, strict_map_key=False, unicode_errors="surrogatepass")
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+        return msgpack.ExtType(_ARRAY, msgpack.packb((value.dtype.str, value.shape, value.tobytes())))
+    raise TypeError(f"a message cannot hold a {type(value).__name__}")
+
+
+def _array(_code: int, data: bytes) -> np.ndarray:
+    dtype, shape, cells = msgpack.unpackb(data)
+    # The copy is writable. Numba would compile each kernel again for a read-only array.
+    return np.frombuffer(cells, dtype).reshape(shape).copy()
