@@ -1,6 +1,5 @@
 """How an agent bids in the hyper-graph paper's protocol."""
 
-import itertools
 from functools import lru_cache
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from hyperpact.model.domains import Domain
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point, Space
+from hyperpact.preferences.bundles import bundle
 from hyperpact.preferences.party import Party
 from hyperpact.protocol.nearby import values_nearby
 
@@ -15,9 +15,8 @@ BUNDLE_SIZE = 5
 
 
 def opening_bids(party: Party) -> Point:
-    return _best_first(
-        party, np.array([bid.point for bid in itertools.islice(party.queries.ranked(), BUNDLE_SIZE)])
-    )
+    """The best few contracts. A party that can accept none still bids its best."""
+    return np.array([bid.point for bid in bundle(party, BUNDLE_SIZE)] or [party.optimum.point])
 
 
 def conceded(party: Party, bids: Point, proposal: Point, aspiration: float) -> Point:
@@ -36,7 +35,7 @@ def conceded(party: Party, bids: Point, proposal: Point, aspiration: float) -> P
         steps = np.where(allowed & (issue_of == issues[:, None]), closer, 0.0).argmax(axis=1)
         moving = rows[allowed.any(axis=1)]
         bids[moving, issues[moving]] = (steps - space.starts[issues])[moving]
-    return _best_first(party, bids)
+    return bids[np.argsort(-party.utilities(bids), kind="stable")]
 
 
 def _distances(space: Space, point: Point) -> Floats:
@@ -55,9 +54,3 @@ def places_of(domain: Domain) -> Floats | None:
         return None
     numbers = np.array(list(domain), np.float64)
     return (numbers - numbers.min()) / (np.ptp(numbers) or 1.0)
-
-
-def _best_first(party: Party, bids: Point) -> Point:
-    utilities = party.utilities(bids)
-    order = np.argsort(-utilities, kind="stable")
-    return bids[order[: max(1, np.count_nonzero(utilities >= party.reservation))]]

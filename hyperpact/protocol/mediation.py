@@ -21,10 +21,10 @@ class Terms(NamedTuple):
 
     space: Space
     parties: tuple[str, ...]
-    mediator: type[Mediator]
+    mediator: Callable[[], Mediator]
     objective: str
     weights: Floats | None
-    rounds: int
+    rounds: int | None  # None leaves it to the mediator.
     seed: int
 
 
@@ -48,27 +48,25 @@ def run_mediation(
         Objective(terms.objective, reservations, terms.weights),
         np.random.default_rng(terms.seed),
     )
-    hearing = Hearing(terms.space, terms.parties, objective, capped, terms.rounds, rng, panel, issue_group)
-    proposals, error = _hear(terms.mediator, hearing)
-    distinct, rows = np.unique(proposals, axis=0, return_inverse=True)
-    accepted = np.flatnonzero(np.all(panel.ask("accepts", distinct), axis=0)[rows.ravel()])
-    return Minutes(
-        proposals,
-        hearing.utilities(distinct)[rows.ravel()],
-        int(accepted[-1]) if len(accepted) and error is None else None,
-        np.array(panel.ask("best_utility")),
-        error,
-        time.perf_counter() - started,
-    )
-
-
-def _hear(mediator: type[Mediator], hearing: Hearing) -> tuple[Point, str | None]:
     proposals, error = [], None
     try:
-        for proposal in itertools.islice(mediator().proposals(hearing), hearing.rounds):
+        mediator = terms.mediator()
+        rounds = terms.rounds or mediator.default_rounds
+        hearing = Hearing(terms.space, terms.parties, objective, capped, rounds, rng, panel, issue_group)
+        for proposal in itertools.islice(mediator.proposals(hearing), rounds):
             proposals.append(hearing.point(proposal))
     except Exception as raised:
         if isinstance(raised, HyperpactError) and not isinstance(raised, InputError):
             raise  # The agents could not be reached, which is not the mediator's doing.
         error = f"{type(raised).__name__}: {raised}"
-    return np.array(proposals, np.int32).reshape(-1, len(hearing.space)), error
+    points = np.array(proposals, np.int32).reshape(-1, len(terms.space))
+    distinct, rows = np.unique(points, axis=0, return_inverse=True)
+    accepted = np.flatnonzero(np.all(panel.ask("accepts", distinct), axis=0)[rows.ravel()])
+    return Minutes(
+        points,
+        np.column_stack(panel.ask("utilities", distinct))[rows.ravel()],
+        int(accepted[-1]) if len(accepted) and error is None else None,
+        np.array(panel.ask("best_utility")),
+        error,
+        time.perf_counter() - started,
+    )

@@ -13,7 +13,7 @@ from hyperpact.search.walks import restart, walk_from, weigh
 
 @kernel
 def values_nearby(layout: Layout, points: Point, unit: float) -> tuple[Floats, NDArray[np.float32]]:
-    """Each contract's value, and for each value of each issue in turn the gain of changing to it, in units."""
+    """Each contract's value, and in units what changing one issue gains, for each value of each issue."""
     width, per_unit = 0, 1 / unit if unit > 0 else 0.0
     for issue in layout.issues:
         width += issue.size

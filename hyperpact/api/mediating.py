@@ -1,0 +1,153 @@
+"""`mediate`: one contract for all parties, found without seeing their constraints."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from hyperpact.agents.importing import locate
+from hyperpact.api.shown import Shown
+from hyperpact.errors import InputError, at, positive, unknown, whole
+from hyperpact.files import PathLike, check_writable
+from hyperpact.model.domains import Value
+from hyperpact.model.graph import Floats
+from hyperpact.preferences.scenario import Scenario
+from hyperpact.protocol.mediation import Minutes, Terms, run_mediation
+from hyperpact.protocol.mediator import Mediator
+from hyperpact.protocol.mediators import MEDIATORS
+from hyperpact.protocol.panel import Agent, LocalPanel, warm_up
+from hyperpact.protocol.welfare import OBJECTIVES, Objective, rank_weighted, utilitarian
+
+MAX_ROUNDS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Mediation(Shown):
+    ending: str
+    contract: dict[str, Value] | None
+    utilities: dict[str, float] | None
+    payoffs: dict[str, float]
+    welfare: float | None  # By the objective.
+    welfares: dict[str, float] | None  # The hyper-graph paper's three.
+    short: dict[
+        str, float
+    ]  # Without a deal: how far below its reservation value the last proposal left a party.
+    rounds: int
+    seconds: float
+    mediator: str
+    objective: str
+    culprit: str | None
+    error: str | None
+    scenario: Scenario = field(repr=False)
+    trace: Floats = field(repr=False, compare=False)  # The welfare of each round's proposal.
+    utilities_by_round: Floats = field(repr=False, compare=False)
+    actors: dict[str, int] | None = None
+    messages: int | None = None
+
+
+def mediate(
+    scenario: Scenario,
+    *,
+    parties: Sequence[str] | None = None,
+    mediator: str | type[Mediator] = "max-sum",
+    objective: str = "sum",
+    weights: Mapping[str, float] | None = None,
+    rounds: int | None = None,
+    seed: int = 0,
+    ray: str | None = None,
+    actors: str | int | None = None,
+    report: PathLike | None = None,
+) -> Mediation:
+    """Find a contract that every party accepts, with as much welfare as the mediator can reach.
+
+    `objective` is `sum`, `nash` or `min`. `weights` gives some parties another weight than 1.
+    """
+    if not isinstance(scenario, Scenario):
+        raise InputError(f"mediate takes a scenario, as from hyperpact.load, not {type(scenario).__name__}")
+    scenario = scenario.only(parties)
+    if objective not in OBJECTIVES:
+        raise unknown("objective", objective, OBJECTIVES)
+    if actors is not None and ray is None:
+        raise InputError("actors are for Ray: add --ray local")
+    if isinstance(mediator, str) and ":" not in mediator and mediator not in MEDIATORS:
+        raise unknown("mediator", mediator, MEDIATORS)
+    maker = locate(MEDIATORS.get(mediator, mediator)).load() if isinstance(mediator, str) else mediator
+    terms = Terms(
+        scenario.space,
+        tuple(scenario.parties),
+        maker,
+        objective,
+        _checked_weights(scenario, weights, objective),
+        None if rounds is None else whole(rounds, "rounds", 1, MAX_ROUNDS),
+        whole(seed, "seed", 0),
+    )
+    check_writable(report)
+    counts = messages = None
+    if ray is None:
+        warm_up()
+        minutes = run_mediation(LocalPanel([Agent(party) for party in scenario.parties.values()]), terms)
+    else:
+        from hyperpact.actors.mediation import mediate_on_ray
+
+        minutes, counts, messages = mediate_on_ray(scenario, terms, ray=ray, actors=actors)
+    name = mediator if isinstance(mediator, str) else maker.__name__
+    result = _result(scenario, terms, minutes, mediator=name, actors=counts, messages=messages)
+    if report is not None:
+        result.save_report(report)
+    return result
+
+
+def _checked_weights(
+    scenario: Scenario, weights: Mapping[str, float] | None, objective: str
+) -> Floats | None:
+    if not weights:
+        return None
+    if not isinstance(weights, Mapping):
+        raise InputError("weights must map the names of parties to numbers")
+    if objective == "min":
+        raise InputError("weights are for the objectives sum and nash, not min")
+    with at("weights"):
+        given = {
+            scenario.party(name).name: positive(weights[name], f"the weight of {name!r}") for name in weights
+        }
+    return np.array([given.get(name, 1.0) for name in scenario.parties])
+
+
+def _result(scenario: Scenario, terms: Terms, minutes: Minutes, **setting: Any) -> Mediation:
+    def by_party(numbers: Floats) -> dict[str, float]:
+        return dict(zip(scenario.parties, numbers.tolist(), strict=True))
+
+    reservations = np.array([party.reservation for party in scenario.parties.values()])
+    trace = Objective(terms.objective, reservations, terms.weights).welfare(minutes.utilities)
+    agreed, failed = minutes.agreed, minutes.error is not None
+    utilities = reservations if agreed is None else minutes.utilities[agreed]
+    gaps = by_party(reservations - minutes.utilities[-1]) if agreed is None and len(trace) else {}
+    return Mediation(
+        ending="failure" if failed else "deadline" if agreed is None else "agreement",
+        contract=None if agreed is None else scenario.space.values_at(minutes.proposals[agreed].tolist()),
+        utilities=None if agreed is None else by_party(utilities),
+        payoffs=by_party(utilities),
+        welfare=None if agreed is None else float(trace[agreed]),
+        welfares=None
+        if agreed is None
+        else _paper_welfares(utilities, minutes.best_utilities, terms.weights),
+        short={name: gap for name, gap in gaps.items() if gap > 0},
+        rounds=len(trace),
+        seconds=minutes.seconds,
+        objective=terms.objective,
+        culprit="mediator" if failed else None,
+        error=minutes.error,
+        scenario=scenario,
+        trace=trace,
+        utilities_by_round=minutes.utilities,
+        **setting,
+    )
+
+
+def _paper_welfares(utilities: Floats, best_utilities: Floats, weights: Floats | None) -> dict[str, float]:
+    return {
+        "utilitarian": float(utilitarian(utilities)),
+        "weighted": float(rank_weighted(utilities) if weights is None else utilitarian(utilities, weights)),
+        "differential": float(utilitarian(utilities - best_utilities)),
+    }
