@@ -1,0 +1,101 @@
+"""The Pareto front of some parties, and its special points."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hyperpact.analysis.pareto import compromises
+from hyperpact.analysis.pareto.archive import TIE
+from hyperpact.analysis.pareto.assembly import Assembly, assembled
+from hyperpact.analysis.pareto.budget import Budget
+from hyperpact.analysis.pareto.listing import OutOfReach, exact_points
+from hyperpact.analysis.pareto.searching import FrontSearch
+from hyperpact.model.domains import Reals
+from hyperpact.model.graph import Floats, Indices, joined
+from hyperpact.model.space import Point, Space
+from hyperpact.preferences.party import Party
+from hyperpact.preferences.structure import clusters
+
+MAX_POINTS = 100_000
+MAX_NUMBERS = 10_000_000  # In an exact front: a value for each issue and a utility for each party, per point.
+_SEARCH_KEEPS = 1 / 20
+_FEWEST_POINTS = 50
+_EXACT_STEPS, _SEARCH_STEPS = 5e8, 3e7
+_EXACT_SHARE = (
+    0.7  # Of a time limit; the rest is kept for the search, in case the exact front is not reached.
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Front:
+    """A row for each point, by the first party's utility from the lowest."""
+
+    points: Point
+    utilities: Floats
+    exact: bool
+    nash: int | None  # A row, or None if no point meets every reservation value.
+    kalai: int | None
+    max_welfare: int
+
+    def distances(self, outcomes: Floats) -> Floats:
+        """From each row of utilities to the nearest point."""
+        from scipy.spatial import KDTree
+
+        return KDTree(self.utilities).query(outcomes)[0]
+
+    def nash_distances(self, outcomes: Floats) -> Floats:
+        """From each row of utilities to the Nash point, or NaN if there is none."""
+        return np.linalg.norm(
+            outcomes - (np.nan if self.nash is None else self.utilities[self.nash]), axis=-1
+        )
+
+
+def find_front(
+    parties: Sequence[Party], *, seconds: float | None = None, effort: float = 1.0, seed: int = 0
+) -> Front:
+    """The front, exact if that is within reach. Without `seconds`, `effort` scales a fixed amount of work."""
+    space, assembly = parties[0].space, assembled(parties)
+    groups = _clusters(parties, assembly)
+    limit = int(np.clip(MAX_NUMBERS // (len(parties) + len(space)), _FEWEST_POINTS, MAX_POINTS))
+    with Budget(seconds and seconds * _EXACT_SHARE, _EXACT_STEPS * effort).running() as budget:
+        try:
+            points = exact_points(assembly, groups, limit, budget)
+            return _front(parties, points, exact=not _has_contested_reals(space, assembly))
+        except OutOfReach:
+            left = seconds and max(seconds - budget.elapsed, seconds / 10)
+    with Budget(left, _SEARCH_STEPS * effort).running() as budget:
+        limit = max(_FEWEST_POINTS, int(limit * _SEARCH_KEEPS * min(1, 10 / len(parties))))
+        return _front(parties, FrontSearch(parties, assembly, limit, budget, seed).points(), exact=False)
+
+
+def _clusters(parties: Sequence[Party], assembly: Assembly) -> list[Indices]:
+    space = parties[0].space
+    if not len(assembly.layout.edges):
+        return list(np.arange(len(space))[:, None])
+    everyone = Party("", space, joined([party.graph for party in parties]))
+    return [np.array([space.index(name) for name in names]) for names in clusters(everyone)]
+
+
+def _has_contested_reals(space: Space, assembly: Assembly) -> bool:
+    """Whether one party gains where another loses between two points of a real issue: a front without end."""
+    layout = assembly.layout
+    for index, domain in enumerate(space.domains):
+        if isinstance(domain, Reals):
+            places = layout.issues["at"][index :: len(space), None] + np.arange(len(domain))
+            rises = np.diff(layout.unary[places])
+            if ((rises.max(axis=0) > TIE) & (rises.min(axis=0) < -TIE)).any():
+                return True
+    return False
+
+
+def _front(parties: Sequence[Party], points: Point, exact: bool) -> Front:
+    utilities = np.column_stack([party.utilities(points) for party in parties])
+    order = np.argsort(utilities[:, 0], kind="stable")
+    points, utilities = points[order], utilities[order]
+    reservations = np.array([party.reservation for party in parties])
+    nash, kalai = (
+        compromises.nash_row(utilities, reservations),
+        compromises.kalai_row(utilities, reservations),
+    )
+    return Front(points, utilities, exact, nash, kalai, compromises.welfare_row(utilities))

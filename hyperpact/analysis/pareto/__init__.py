@@ -1,0 +1,1 @@
+"""How a Pareto front is found. `hyperpact.analysis.frontier` is the way in."""

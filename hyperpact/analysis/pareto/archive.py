@@ -1,0 +1,115 @@
+"""A growing set of utility vectors that quickly says whether one of them is as good as a new one.
+
+The vectors are the nodes of a digital search tree: the path to one spells out the binary digits of its
+utilities, party by party, so the tree is shallow in whatever order they come. Each node knows the best
+utilities below it, which lets a search skip most branches.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hyperpact.compiled import inner, kernel
+from hyperpact.model.graph import Floats, Indices
+
+TIE = 1e-11  # Utilities this close differ only by rounding.
+_DIGITS = 40
+COUNT, STEPS, _LAST_COVER = range(3)
+
+
+class Archive(NamedTuple):
+    utilities: Floats
+    labels: NDArray[np.int32]  # A row per vector, which says where it came from.
+    tops: Floats
+    children: NDArray[np.int32]  # 0 for none.
+    stack: NDArray[np.int32]
+    tallies: Indices  # The vectors held, the steps taken so far, and the row that last covered a vector.
+
+
+def empty_archive(capacity: int, parties: int, label_width: int) -> Archive:
+    return Archive(
+        np.empty((capacity, parties)),
+        np.empty((capacity, label_width), np.int32),
+        np.empty((capacity, parties)),
+        np.empty((capacity, 2), np.int32),
+        np.empty(capacity + 1, np.int32),
+        np.zeros(3, np.int64),
+    )
+
+
+@inner
+def _reaches(table: Floats, row: int, vector: Floats, slack: float) -> bool:
+    for p in range(len(vector)):  # noqa: SIM110 (Numba has no generator expressions)
+        if table[row, p] + slack < vector[p]:
+            return False
+    return True
+
+
+@inner
+def _is_covered(archive: Archive, vector: Floats, slack: float) -> bool:
+    if archive.tallies[COUNT] == 0:
+        return False
+    if _reaches(archive.utilities, archive.tallies[_LAST_COVER], vector, slack):
+        return True
+    archive.stack[0], depth = 0, 1
+    while depth:
+        depth -= 1
+        node = archive.stack[depth]
+        archive.tallies[STEPS] += 3
+        if not _reaches(archive.tops, node, vector, slack):
+            continue
+        if _reaches(archive.utilities, node, vector, slack):
+            archive.tallies[_LAST_COVER] = node
+            return True
+        for side in range(2):
+            archive.stack[depth] = archive.children[node, side]
+            depth += archive.children[node, side] > 0
+    return False
+
+
+@inner
+def admit(archive: Archive, vector: Floats, label: NDArray[np.int32], slack: float) -> bool:
+    """Add the vector, unless the archive is full or holds one that is nowhere worse by more than `slack`.
+
+    Vectors that the new one beats stay.
+    """
+    row, parties = archive.tallies[COUNT], len(vector)
+    archive.tallies[STEPS] += parties
+    if row == len(archive.utilities) or _is_covered(archive, vector, slack):
+        return False
+    for p in range(parties):
+        archive.utilities[row, p] = archive.tops[row, p] = vector[p]
+    for k in range(len(label)):
+        archive.labels[row, k] = label[k]
+    archive.children[row, 0] = archive.children[row, 1] = 0
+    archive.tallies[COUNT] += 1
+    node = depth = 0
+    while node != row:
+        for p in range(parties):
+            archive.tops[node, p] = max(archive.tops[node, p], vector[p])
+        side = int(vector[depth % parties] * (2 << depth // parties % _DIGITS)) & 1
+        if archive.children[node, side] == 0:
+            archive.children[node, side] = row
+        node, depth = archive.children[node, side], depth + 1
+    archive.tallies[STEPS] += depth * parties
+    return True
+
+
+@kernel
+def admit_all(archive: Archive, vectors: Floats, labels: NDArray[np.int32], slack: float) -> NDArray:
+    """Whether each vector was added."""
+    added = np.empty(len(vectors), np.bool_)
+    for k in range(len(vectors)):
+        added[k] = admit(archive, vectors[k], labels[k], slack)
+    return added
+
+
+def emptied(archive: Archive) -> tuple[Floats, NDArray[np.int32], Indices]:
+    """Take out all utilities and labels, with the rows that they had, the largest sums first.
+
+    No vector beats an earlier one, so admitting them again leaves only those that none beats.
+    """
+    rows = np.argsort(-archive.utilities[: archive.tallies[COUNT]].sum(axis=1), kind="stable")
+    archive.tallies[COUNT] = archive.tallies[_LAST_COVER] = 0
+    return archive.utilities[rows], archive.labels[rows], rows

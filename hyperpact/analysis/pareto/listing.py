@@ -1,0 +1,127 @@
+"""The exact front: list each cluster of interdependent issues, then add up the clusters' fronts.
+
+An additive party's clusters are single issues. Contracts are known by numbers until the end.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hyperpact.analysis.pareto.archive import COUNT, STEPS, TIE, Archive, admit_all, emptied, empty_archive
+from hyperpact.analysis.pareto.assembly import Assembly, Tour, choose, new_tour, survey
+from hyperpact.analysis.pareto.budget import Budget
+from hyperpact.compiled import kernel
+from hyperpact.model.graph import Floats, Indices
+from hyperpact.model.space import Point
+from hyperpact.search.ranking import points_at
+
+MAX_LISTED = 100_000_000
+_BATCH = 8192  # Short enough to watch the clock, and for rounding errors not to add up along a tour.
+_BATCH_STEPS = 3_000_000
+
+
+class OutOfReach(Exception):
+    """The exact front is too large, or takes too long."""
+
+
+def exact_points(assembly: Assembly, clusters: Sequence[Indices], limit: int, budget: Budget) -> Point:
+    """A contract for each point of the front. No front on the way may have over `limit` points."""
+    sizes = assembly.layout.issues["size"][: len(assembly.steps)].astype(np.int64)
+    clusters = [issues[np.argsort(sizes[issues], kind="stable")] for issues in clusters]
+    if sum(_listing_steps(assembly, sizes[issues], issues) for issues in clusters) > budget.steps:
+        raise OutOfReach
+    sieve = _Sieve(len(assembly.origin), limit, budget)
+    parts = [sieve.front(_listed(assembly, sizes[issues], issues, budget)) for issues in clusters]
+
+    # From the worst of every part, a sum only grows, so it can be capped on the way.
+    worst = [utilities.min(axis=0) for utilities, _ in parts]
+    front, choices = (assembly.origin + np.sum(worst - assembly.origin, axis=0))[None], []
+    for (utilities, _), least in zip(parts, worst, strict=True):
+        front, numbers = sieve.front(_sums(front, utilities - least, assembly.caps))
+        choices.append(numbers)
+
+    points, rows = np.empty((len(front), len(sizes)), np.int32), np.arange(len(front))
+    for issues, (_, contracts), numbers in reversed(list(zip(clusters, parts, choices, strict=True))):
+        rows, chosen = np.divmod(numbers[rows], len(contracts))
+        points[:, issues] = points_at(sizes[issues], contracts[chosen])
+    return points
+
+
+def _listing_steps(assembly: Assembly, sizes: Indices, issues: Indices) -> float:
+    if np.log(sizes).sum() > math.log(MAX_LISTED + 0.5):
+        return math.inf
+    return float(np.cumprod(sizes) / sizes @ assembly.steps[issues] * 2)
+
+
+def _listed(assembly: Assembly, sizes: Indices, issues: Indices, budget: Budget) -> Iterator[Floats]:
+    """The utilities of all contracts that differ from the origin only in `issues`, the last issue fastest."""
+    count = int(sizes[:-1].prod())
+    steps = _listing_steps(assembly, sizes, issues) / count
+    stride = max(1, int(min(_BATCH / sizes[-1], _BATCH_STEPS / steps)))
+    for first in range(0, count, stride):
+        prefixes = points_at(sizes, np.arange(first, min(first + stride, count)) * sizes[-1])
+        budget.taken += len(prefixes) * steps + len(assembly.layout.edges) + len(assembly.layout.issues)
+        yield _completions(assembly, new_tour(assembly), issues, prefixes)
+
+
+@kernel
+def _completions(assembly: Assembly, tour: Tour, issues: Indices, prefixes: Point) -> Floats:
+    size = assembly.layout.issues[issues[-1]].size
+    utilities = np.empty((len(prefixes) * size, len(tour.utilities)))
+    for row in range(len(prefixes)):
+        for k in range(len(issues) - 1):
+            if prefixes[row, k] != tour.point[issues[k]]:
+                survey(assembly, tour, issues[k])
+                choose(assembly, tour, issues[k], np.int64(prefixes[row, k]))
+        for x in range(survey(assembly, tour, issues[-1])):
+            for p in range(len(tour.utilities)):
+                utilities[row * size + x, p] = tour.options[x, p]
+    return utilities
+
+
+def _sums(front: Floats, part: Floats, caps: Floats) -> Iterator[Floats]:
+    stride = max(1, _BATCH // len(part))
+    for first in range(0, len(front), stride):
+        yield np.minimum(front[first : first + stride, None] + part, caps).reshape(-1, len(caps))
+
+
+class _Sieve:
+    def __init__(self, parties: int, limit: int, budget: Budget) -> None:
+        self._limit = limit
+        self._budget = budget
+        self._batch = max(16, 8 * _BATCH // parties**2) if parties > 2 else _BATCH
+        self._archive: Archive = empty_archive(2 * limit + self._batch, parties, label_width=2)
+
+    def front(self, batches: Iterable[Floats]) -> tuple[Floats, Indices]:
+        """The vectors that no other beats, and their numbers among all the vectors."""
+        first = 0
+        for vectors in batches:
+            # A label is the two halves of a 64-bit number.
+            self._admit(
+                vectors, np.arange(first, first + len(vectors), dtype=np.int64)[:, None].view(np.int32)
+            )
+            first += len(vectors)
+        self._tidy()
+        utilities, labels, _ = emptied(self._archive)
+        return utilities, labels.view(np.int64)[:, 0]
+
+    def _admit(self, vectors: Floats, labels: NDArray[np.int32]) -> None:
+        tallies = self._archive.tallies
+        for first in range(0, len(vectors), self._batch):
+            if self._budget.used > 1:
+                raise OutOfReach
+            if tallies[COUNT] > 2 * self._limit:
+                self._tidy()
+            batch = slice(first, first + self._batch)
+            admit_all(self._archive, vectors[batch], labels[batch], TIE)
+            self._budget.taken += tallies[STEPS]
+            tallies[STEPS] = 0
+
+    def _tidy(self) -> None:
+        utilities, labels, _ = emptied(self._archive)
+        for first in range(0, len(utilities), self._batch):
+            self._admit(utilities[first : first + self._batch], labels[first : first + self._batch])
+            if self._archive.tallies[COUNT] > self._limit:
+                raise OutOfReach

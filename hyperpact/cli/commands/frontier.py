@@ -1,0 +1,56 @@
+from typing import Annotated
+
+import typer
+
+from hyperpact.api import frontiers
+from hyperpact.api.scenarios import load
+from hyperpact.cli.common import (
+    Json,
+    Parties,
+    Report,
+    ScenarioPath,
+    Seed,
+    names,
+    print_result,
+    print_table,
+    say,
+    working,
+)
+
+
+def frontier(
+    scenario: ScenarioPath,
+    parties: Parties = None,
+    seconds: Annotated[
+        float | None, typer.Option(help="Search this long, or until exact. Default: a fixed effort.")
+    ] = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+    report: Report = None,
+) -> None:
+    """Find the Pareto front and its Nash, Kalai-Smorodinsky and best-welfare points.
+
+    Example: hyperpact frontier scenarios/lease.yaml --report front.html
+    """
+    with working("Finding the front"):
+        loaded = load(scenario, parties=names(parties))
+        result = frontiers.frontier(loaded, seconds=seconds, seed=seed, report=report)
+    if as_json:
+        print_result(result)
+    else:
+        _show(result)
+
+
+def _show(result: frontiers.Frontier) -> None:
+    special = {"Nash": result.nash, "Kalai-Smorodinsky": result.kalai, "Best welfare": result.max_welfare}
+    found = {name: point for name, point in special.items() if point is not None}
+    contracts = [point.contract for point in found.values()]
+    print_table(["Issue", *found], ([issue, *(str(c[issue]) for c in contracts)] for issue in contracts[0]))
+    utilities = [point.utilities for point in found.values()]
+    print_table(["Party", *found], ([party, *(u[party] for u in utilities)] for party in utilities[0]))
+    count = f"{len(result.points):,} point{'s' * (len(result.points) > 1)}"
+    say(
+        f"The exact front has {count}." if result.exact else f"Found {count}; the true front may have others."
+    )
+    if result.nash is None:
+        say(f"No contract {'meets' if result.exact else 'was found that meets'} every reservation value.")
