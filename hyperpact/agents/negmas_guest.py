@@ -1,0 +1,90 @@
+"""A NegMAS negotiator in one of our seats."""
+
+import functools
+import random
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from hyperpact.agents.importing import Origin
+from hyperpact.agents.negmas_preferences import Outcome, negmas, ufun_of
+from hyperpact.errors import InputError
+from hyperpact.model.space import Contract
+from hyperpact.protocol.records import AGREEMENT, DEADLINE, OFFER
+from hyperpact.protocol.strategy import Accept, Move, Offer, Strategy, View, WalkAway
+
+_RESPONSES = negmas.ResponseType
+
+
+class NegmasGuest(Strategy):
+    """Keeps the negotiator in a mechanism of its own, where stand-ins repeat the other seats' moves.
+
+    It sits last there, so that one step of the mechanism tells it the news and gets its answer.
+    """
+
+    def __init__(self, origin: Origin, parameters: dict[str, Any]) -> None:
+        self._negotiator = functools.partial(origin.load(), **parameters)
+
+    @classmethod
+    def of(cls, origin: Origin, parameters: dict[str, Any]) -> Callable[[], Strategy]:
+        found = origin.load()
+        if not (isinstance(found, type) and issubclass(found, negmas.Negotiator)):
+            raise InputError(f"{origin.module}.{origin.name} is not a NegMAS negotiator")
+        return functools.partial(cls, origin, parameters)
+
+    def set_up(self, view: View) -> None:
+        ufun = ufun_of(view.party)
+        self._mechanism = negmas.SAOMechanism(
+            outcome_space=ufun.outcome_space, n_steps=view.rounds, time_limit=view.seconds, sync_calls=True
+        )
+        for later in range(1, view.seats):
+            self._mechanism.add(_StandIn(id=str((view.seat + later) % view.seats)))
+        with _seeded(view):
+            if not self._mechanism.add(self._negotiator(id=str(view.seat)), ufun=ufun):
+                raise InputError("the negotiator refused to join a NegMAS SAOMechanism")
+
+    def act(self, view: View) -> Move:
+        silent = negmas.SAOResponse(_RESPONSES.NO_RESPONSE)
+        moves = {str(seat): silent for seat in range(view.seats) if seat != view.seat}
+        for turn in view.news:
+            kind = _RESPONSES.REJECT_OFFER if turn.kind == OFFER else _RESPONSES.ACCEPT_OFFER
+            moves[str(turn.seat)] = negmas.SAOResponse(kind, _outcome(turn.contract))
+        with _seeded(view):
+            state = self._mechanism.step(moves)
+        if state.broken or state.timedout:
+            return WalkAway()
+        if state.current_proposer != str(view.seat):
+            return Accept()
+        return Offer(dict(zip(view.party.space.names, state.current_offer, strict=True)))
+
+    def end(self, view: View) -> None:
+        state = self._mechanism.state
+        if state.running:
+            state.running, state.timedout = False, view.ending == DEADLINE
+            state.broken = view.ending not in (AGREEMENT, DEADLINE)
+            state.agreement = _outcome(view.offer) if view.ending == AGREEMENT else None
+            self._mechanism.on_negotiation_end()
+
+
+class _StandIn(negmas.SAONegotiator):
+    def propose(self, state: negmas.SAOState, dest: str | None = None) -> None:
+        """Never asked: its moves are given to the mechanism."""
+
+
+def _outcome(contract: Contract | None) -> Outcome | None:
+    return None if contract is None else tuple(contract.space.values_at(contract.positions).values())
+
+
+@contextmanager
+def _seeded(view: View) -> Iterator[None]:
+    """NegMAS's negotiators draw from the global generators, so those follow the seat's for a while."""
+    states, seed = (random.getstate(), np.random.get_state()), int(view.rng.integers(2**32))  # noqa: NPY002
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])  # noqa: NPY002
