@@ -7,7 +7,7 @@ import inspect
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from hyperpact.agents.field import STRATEGIES as FIELD
 from hyperpact.agents.importing import Origin, locate
@@ -28,30 +28,45 @@ StrategyLike = str | Strategy | Callable[[], Strategy]
 """Text such as `spgp(epsilon=0.1)` or `mine.py:Mine`, a class, a function that makes one, or one to copy."""
 
 
+class Kind(NamedTuple):
+    """What can be looked up: strategies, or mediators."""
+
+    noun: str
+    base: type
+    built_in: dict[str, str]  # From each name to "module:Class".
+
+
+STRATEGY = Kind("strategy", Strategy, BUILT_IN)
+
+
 @dataclass(frozen=True)
 class Maker:
-    """Call it for a fresh strategy. It can be pickled for another process."""
+    """Call it for a fresh instance. It can be pickled for another process."""
 
     name: str
-    origin: Origin | Callable[..., Strategy]
+    origin: Origin | Callable[..., Any]
     parameters: dict[str, Any] = field(default_factory=dict)
 
-    def __call__(self) -> Strategy:
+    def __call__(self) -> Any:
         build = self.origin.load() if isinstance(self.origin, Origin) else self.origin
         return build(**copy.deepcopy(self.parameters)) if self.parameters else build()
 
 
-def find_strategy(given: "StrategyLike | Maker") -> Maker:
+def find_strategy(given: StrategyLike) -> Maker:
+    return find(given, STRATEGY)
+
+
+def find(given: object, kind: Kind) -> Maker:
     if isinstance(given, Maker):
         return given
     if isinstance(given, str):
-        return _from_text(given.strip())
-    if isinstance(given, Strategy):
+        return _from_text(given.strip(), kind)
+    if isinstance(given, kind.base):
         return Maker(type(given).__name__, functools.partial(copy.deepcopy, given))
     if isinstance(given, type):
-        _check_class(given, given.__name__, {})
+        _check_class(given, given.__name__, {}, kind.base)
     elif not callable(given):
-        raise InputError(f"a strategy is a name or a subclass of hyperpact.Strategy, not {given!r}")
+        raise InputError(f"a {kind.noun} is a name or a subclass of {kind.base.__name__}, not {given!r}")
     return Maker(getattr(getattr(given, "func", given), "__name__", type(given).__name__), given)
 
 
@@ -72,20 +87,20 @@ def summary(name: str) -> str:
     return inspect.cleandoc(locate(BUILT_IN[name]).load().__doc__).split("\n\n")[0].replace("\n", " ")
 
 
-def _from_text(text: str) -> Maker:
+def _from_text(text: str, kind: Kind) -> Maker:
     call = re.fullmatch(r"(.*?:[\w.]+|[\w-]+)\s*(\(.*\))", text, re.DOTALL)
     target, parameters = (call[1], _keywords(call[2], text)) if call else (text, {})
-    if target.startswith(_NEGMAS):
+    if kind is STRATEGY and target.startswith(_NEGMAS):
         module, _, name = target.removeprefix(_NEGMAS).rpartition(".")
         guest = locate("hyperpact.agents.negmas_guest:NegmasGuest").load()
         return Maker(text, guest.of(locate(f"{module or 'negmas'}:{name}"), parameters))
-    if ":" not in target and target not in BUILT_IN:
+    if ":" not in target and target not in kind.built_in:
         if target.lower().endswith(".py"):
-            raise InputError(f"name the class too, as in {target}:MyStrategy")
-        raise unknown("strategy", target, BUILT_IN)
-    maker = Maker(text, origin := locate(BUILT_IN.get(target, target)), parameters)
-    _check_class(origin.load(), target, parameters)
-    if target in BUILT_IN:
+            raise InputError(f"name the class too, as in {target}:My{kind.base.__name__}")
+        raise unknown(kind.noun, target, kind.built_in)
+    maker = Maker(text, origin := locate(kind.built_in.get(target, target)), parameters)
+    _check_class(origin.load(), target, parameters, kind.base)
+    if target in kind.built_in:
         try:
             maker()
         except InputError as error:
@@ -104,11 +119,11 @@ def _keywords(brackets: str, text: str) -> dict[str, Any]:
     raise InputError(f"{text}: write parameters as name=value, with numbers, True, False or quoted text")
 
 
-def _check_class(found: object, name: str, parameters: dict[str, Any]) -> None:
-    if not (isinstance(found, type) and issubclass(found, Strategy)):
-        raise InputError(f"{name} is not a subclass of hyperpact.Strategy")
+def _check_class(found: object, name: str, parameters: dict[str, Any], base: type) -> None:
+    if not (isinstance(found, type) and issubclass(found, base)):
+        raise InputError(f"{name} is not a subclass of hyperpact.{base.__name__}")
     if inspect.isabstract(found):
-        raise InputError(f"{name} must define {', '.join(sorted(found.__abstractmethods__))}")
+        raise InputError(f"{name} must define {', '.join(sorted(vars(found)['__abstractmethods__']))}")
     signature = inspect.signature(found)
     try:
         signature.bind(**parameters)

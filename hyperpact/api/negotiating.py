@@ -6,7 +6,7 @@ from typing import Any
 
 from hyperpact.agents.lookup import BUILT_IN, DEFAULT, StrategyLike, find_strategy, summary
 from hyperpact.api.shown import Shown
-from hyperpact.errors import InputError, whole
+from hyperpact.errors import InputError, positive, whole
 from hyperpact.files import PathLike, check_writable
 from hyperpact.model.domains import Value
 from hyperpact.preferences.scenario import Scenario
@@ -51,6 +51,7 @@ def negotiate(
     seconds: float | None = None,
     seed: int = 0,
     ray: str | None = None,
+    turn_seconds: float | None = None,
     report: PathLike | None = None,
     watch: Watch = lambda seat, time: None,
 ) -> Negotiation:
@@ -71,6 +72,11 @@ def negotiate(
     chosen = {scenario.party(name).name: find_strategy(given) for name, given in (seat or {}).items()}
     others = find_strategy(strategy)
     makers = [chosen.get(name, others) for name in names]
+    limit = {} if turn_seconds is None else {"turn_seconds": positive(turn_seconds, "turn_seconds")}
+    if limit and ray is None:
+        raise InputError(
+            "turn_seconds needs ray; in one process, a deadline in seconds stops a slow strategy"
+        )
     check_writable(report)
 
     actors = messages = None
@@ -79,7 +85,9 @@ def negotiate(
     else:
         from hyperpact.actors.negotiation import negotiate_on_ray
 
-        outcome, actors, messages = negotiate_on_ray(makers, seated, deadline, seed, ray=ray, watch=watch)
+        outcome, actors, messages = negotiate_on_ray(
+            makers, seated, deadline, seed, ray=ray, watch=watch, **limit
+        )
 
     def by_party(values: Sequence[Any]) -> dict[str, Any]:
         return dict(zip(names, values, strict=True))

@@ -54,7 +54,7 @@ class Outcome:
     rounds: int = 0
     time: float = 0.0  # When it ended, from 0 to 1.
     seconds: float = 0.0
-    culprit: int | None = None  # An end hook that fails is named too, but does not change the ending.
+    culprit: int | None = None  # Also set, whatever the ending, by a failed end hook or a move that hangs.
     error: str | None = None
     records: list[Record] = field(default_factory=list)
     notes: list[dict[str, Any]] = field(default_factory=list)  # By seat.
@@ -129,6 +129,8 @@ def _play(seats: Sequence[Seat], deadline: Deadline, watch: Watch, outcome: Outc
                 outcome.blame(index, str(failure))
                 return FAILURE
             except SeatLate:
+                if limit and allowed and allowed >= max(0.1, limit / 4):
+                    outcome.blame(index, f"one move used up the last {allowed:.3g} s")
                 return DEADLINE
             if limit:  # A move counts from when it arrives.
                 outcome.time = time = (perf_counter() - began) / limit

@@ -37,6 +37,9 @@ def negotiate(
     parties: Parties = None,
     seed: Seed = 0,
     ray: Ray = None,
+    turn_seconds: Annotated[
+        float | None, typer.Option(help="On Ray, in rounds: a longer move is a failure. Default: 30.")
+    ] = None,
     as_json: Json = False,
     report: Report = None,
 ) -> None:
@@ -58,6 +61,7 @@ def negotiate(
             seconds=seconds,
             seed=seed,
             ray=ray,
+            turn_seconds=turn_seconds,
             report=report,
             watch=lambda _, time: setattr(bar.tasks[task], "completed", time),
         )
