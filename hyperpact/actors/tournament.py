@@ -1,0 +1,136 @@
+"""A tournament's sessions, dealt in batches to a worker on each core."""
+
+import itertools
+from collections import Counter, deque
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field
+from time import monotonic
+from typing import Any
+
+import ray
+from ray.exceptions import RayError, RayTaskError
+
+from hyperpact.actors.capacity import capacity
+from hyperpact.actors.crew import Actor
+from hyperpact.actors.runtime import connect
+from hyperpact.actors.shipping import Parcel
+from hyperpact.errors import HyperpactError, InputError
+from hyperpact.protocol.alternating import Outcome
+from hyperpact.protocol.records import FAILURE
+from hyperpact.tournaments.arena import LARGEST_BATCH, Arena, gathered
+from hyperpact.tournaments.isolation import play_isolated
+from hyperpact.tournaments.store import Row
+
+_BATCH_SECONDS = 1.0
+_MOST_LOSSES = 10  # Of workers on one session, or in a row before they start.
+_PATIENCE = 900  # Seconds without a running worker. New cloud nodes take minutes.
+
+
+@ray.remote(enable_task_events=False)
+class TournamentWorker:
+    def __init__(self, arena: Arena) -> None:
+        self._arena = arena
+
+    def play(self, numbers: list[int]) -> Iterator[list[Row]]:
+        yield from gathered(play_isolated(self._arena, numbers))
+
+
+@dataclass
+class _Shift:
+    """A worker and the batch that it has. Its first is empty, and shows that it has started."""
+
+    worker: Actor
+    size: int = 0
+    unfinished: list[int] = field(default_factory=list)
+    began: float = field(default_factory=monotonic)
+
+
+class _Dealer:
+    def __init__(self, arena: Arena, numbers: Iterator[int], count: int) -> None:
+        self._arena, self._numbers, self._left = arena, numbers, count
+        self._parcel = Parcel(arena)
+        self._shifts: dict[Any, _Shift] = {}  # By the stream of its rows.
+        self._idle: list[_Shift] = []
+        self._again: deque[int] = deque()
+        self._losses: Counter[int] = Counter()
+        self._failed_starts = 0
+
+    def play(self, workers: int, cores_each: float) -> Iterator[list[Row]]:
+        self._workers, self._options = workers, {"num_cpus": cores_each}
+        try:
+            for _ in range(workers):
+                self._hire()
+            while self._left:
+                if rows := [row for stream in self._ready() for row in self._read(stream)]:
+                    self._left -= len(rows)
+                    yield rows
+                self._idle = [shift for shift in self._idle if not self._deal(shift)]
+        finally:
+            for shift in (*self._shifts.values(), *self._idle):
+                ray.kill(shift.worker)
+
+    def _hire(self) -> None:
+        worker = TournamentWorker.options(**self._options).remote(self._parcel)  # type: ignore[attr-defined]
+        self._shifts[worker.play.remote([])] = _Shift(worker)
+
+    def _ready(self) -> list[Any]:
+        ready, _ = ray.wait(list(self._shifts), timeout=_PATIENCE)
+        if not ready and not any(shift.size for shift in self._shifts.values()):
+            raise HyperpactError("Ray found no free core for a worker; `ray status` shows what holds them")
+        return ready and ray.wait(list(self._shifts), num_returns=len(self._shifts), timeout=0)[0]
+
+    def _read(self, stream: Any) -> list[Row]:
+        shift = self._shifts[stream]
+        try:
+            rows = ray.get(next(stream))
+        except StopIteration:
+            self._failed_starts = 0
+            self._idle.append(self._shifts.pop(stream))
+            return []
+        except RayTaskError as error:
+            if isinstance(error.cause, HyperpactError | OSError):
+                raise error.cause from None
+            raise
+        except RayError as error:
+            return self._replace(self._shifts.pop(stream), error)
+        del shift.unfinished[: len(rows)]
+        return rows
+
+    def _deal(self, shift: _Shift) -> bool:
+        """Batches grow to about a second, and shrink near the end so that all workers finish together."""
+        fitting = int(shift.size * min(4, _BATCH_SECONDS / (monotonic() - shift.began)))
+        size = max(1, min(fitting, LARGEST_BATCH, self._left // (2 * self._workers)))
+        batch = list(itertools.islice(self._numbers, size)) or (
+            [self._again.popleft()] if self._again else []
+        )
+        if batch:
+            self._shifts[shift.worker.play.remote(batch)] = _Shift(shift.worker, len(batch), batch)
+        return bool(batch)
+
+    def _replace(self, lost: _Shift, error: RayError) -> list[Row]:
+        """Strategies run in a worker's children, so its loss is not their fault. Its sessions wait again."""
+        ray.kill(lost.worker)
+        self._failed_starts += not lost.size
+        if getattr(error, "actor_init_failed", False) or self._failed_starts > _MOST_LOSSES * self._workers:
+            raise HyperpactError(f"a worker could not start: {error}")
+        self._hire()
+        self._losses.update(lost.unfinished[:1])
+        if lost.unfinished and self._losses[lost.unfinished[0]] == _MOST_LOSSES:
+            outcome = Outcome(FAILURE, error=f"its worker was lost {_MOST_LOSSES} times\n{error}")
+            return [self._arena.score(self._arena.plan.session(lost.unfinished[0]), outcome)]
+        self._again += lost.unfinished
+        return []
+
+
+def play_on_ray(
+    arena: Arena, numbers: Iterator[int], count: int, where: str, workers: int | None
+) -> Generator[list[Row], None, None]:
+    """Play the `count` sessions that have these numbers, and yield their rows as they finish."""
+    dealer = _Dealer(arena, numbers, count)
+    with connect(where):
+        if not (cores := capacity().cores):
+            raise HyperpactError("no node of the Ray cluster has CPUs, and none can be added")
+        if arena.deadline.seconds and workers and workers > cores:
+            raise InputError(f"real-time negotiations need a core each, so workers must be at most {cores}")
+        workers = min(workers or cores, count)
+        yield from dealer.play(workers, min(1, max(0.001, 100 * cores // workers / 100)))

@@ -1,0 +1,207 @@
+"""The empirical game: which mixes of strategies are stable when any one player may switch.
+
+See docs/mathematics/tournaments.md.
+"""
+
+import math
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from hyperpact.analysis.replicator import Replicator, replicate
+from hyperpact.analysis.scores import Draws
+from hyperpact.analysis.statistics import ALPHA, holm, paired_p
+from hyperpact.model.graph import Floats
+
+LEAST_DRAWS = 5
+TOLERANCE = 0.01  # A mix is an equilibrium if no switch can gain more.
+
+Seated = tuple[int, ...]
+"""The strategies in some seats, in rising order."""
+
+
+@dataclass(frozen=True)
+class Payoff:
+    mean: float
+    variance: float | None
+    count: int
+
+
+@dataclass(frozen=True)
+class Deviation:
+    old: str
+    new: str
+    gain: float
+    p: float  # Adjusted for the number of tests in the game.
+    to: int  # The mix that it leads to.
+
+
+@dataclass(frozen=True)
+class Mix:
+    players: dict[str, int]  # How many seats each strategy has.
+    payoffs: dict[str, Payoff]  # Lacks a strategy that was never tested against the others here.
+    regret: float | None  # The most that a switch gained on average.
+    regret_bound: float | None  # The most that one can gain, with 95% confidence.
+    verdict: str  # "unstable", "equilibrium" or "undecided".
+    deviation: Deviation | None  # The best significant one.
+
+    @property
+    def name(self) -> str:
+        return ", ".join(name if seats == 1 else f"{seats}×{name}" for name, seats in self.players.items())
+
+
+@dataclass(frozen=True)
+class Sink:
+    """Mixes that no deviation leaves."""
+
+    kind: str  # "equilibrium", "cycle" or "undecided".
+    mixes: list[int]
+    basin: float  # The share of the game's mixes that lead here.
+
+
+@dataclass(frozen=True)
+class Game:
+    strategies: list[str]
+    seats: int
+    possible: int  # How many mixes there are. `mixes` has those that were played.
+    mixes: list[Mix]
+    sinks: list[Sink]
+    replicator: Replicator | None  # None unless every mix of opponents was met.
+
+    @property
+    def equilibria(self) -> list[Mix]:
+        return [mix for mix in self.mixes if mix.verdict == "equilibrium"]
+
+
+class _Switches(NamedTuple):
+    """Against one mix of opponents: a row for the strategy left and a column for the one taken up."""
+
+    gain: Floats
+    bound: Floats
+    p: Floats
+
+
+def empirical_game(draws: Draws, *, distinct: bool = False) -> Game:
+    """With `distinct`, no two seats may have the same strategy, as in the SPGP paper."""
+    names, seats = draws.strategies, draws.opponents.shape[1] + 1
+    samples = _samples(draws, distinct)
+    options = {others: [s for s in range(len(names)) if not (distinct and s in others)] for others in samples}
+    played = sorted({_joined(others, s) for others in samples for s in options[others]})
+    table = _Table(names, samples, options, {seated: number for number, seated in enumerate(played)})
+    mixes = [table.mix(seated) for seated in played]
+    possible = math.comb(len(names) if distinct else len(names) + seats - 1, seats)
+    replicator = None
+    if not distinct and len(samples) == math.comb(len(names) + seats - 2, seats - 1):
+        opponents = np.array([np.bincount(others, minlength=len(names)) for others in samples])
+        replicator = replicate(names, opponents, np.array([rows.mean(axis=0) for rows in samples.values()]))
+    return Game(names, seats, possible, mixes, _sinks(mixes), replicator)
+
+
+class _Table:
+    def __init__(
+        self,
+        names: list[str],
+        samples: dict[Seated, Floats],
+        options: dict[Seated, list[int]],
+        numbers: dict[Seated, int],
+    ) -> None:
+        self._names, self._samples, self._options, self._numbers = names, samples, options, numbers
+        self._switches = {
+            others: _switches(rows) for others, rows in samples.items() if len(rows) >= LEAST_DRAWS
+        }
+        tests = [
+            (others, a, b)
+            for others in self._switches
+            for a in options[others]
+            for b in options[others]
+            if a < b
+        ]
+        adjusted = holm(np.array([self._switches[others].p[a, b] for others, a, b in tests]))
+        for (others, a, b), p in zip(tests, adjusted, strict=True):
+            self._switches[others].p[[a, b], [b, a]] = p
+
+    def mix(self, seated: Seated) -> Mix:
+        players = Counter(seated)
+        facing = {player: _without(seated, player) for player in players}
+        met = {player: others for player, others in facing.items() if others in self._samples}
+        payoffs = {self._names[player]: _payoff(self._samples[met[player]][:, player]) for player in met}
+        regret = bound = None
+        if len(met) == len(players):
+            regret = max(self._regret(player, others) for player, others in met.items())
+        tested = {player: others for player, others in met.items() if others in self._switches}
+        if len(tested) == len(players):
+            bound = max(float(self._switches[o].bound[p, self._options[o]].max()) for p, o in tested.items())
+        deviations = [
+            found for player, others in tested.items() for found in self._deviations(player, others)
+        ]
+        best = max(deviations, key=lambda deviation: deviation.gain, default=None)
+        verdict = "unstable" if best else "undecided" if bound is None or bound > TOLERANCE else "equilibrium"
+        return Mix(
+            {self._names[s]: seats for s, seats in players.items()}, payoffs, regret, bound, verdict, best
+        )
+
+    def _regret(self, player: int, others: Seated) -> float:
+        means = self._samples[others].mean(axis=0)
+        return float(means[self._options[others]].max() - means[player])
+
+    def _deviations(self, player: int, others: Seated) -> list[Deviation]:
+        gain, _, p = (table[player].tolist() for table in self._switches[others])
+        return [
+            Deviation(
+                self._names[player], self._names[new], gain[new], p[new], self._numbers[_joined(others, new)]
+            )
+            for new in self._options[others]
+            if gain[new] > 0 and p[new] < ALPHA
+        ]
+
+
+def _samples(draws: Draws, distinct: bool) -> dict[Seated, Floats]:
+    """For each mix of opponents: a row per draw, with each strategy's payoff against it."""
+    rows = defaultdict(list)
+    for row, others in enumerate(np.sort(draws.opponents).tolist()):
+        if not distinct or len(set(others)) == len(others):
+            rows[tuple(others)].append(row)
+    return {others: draws.scores["payoff"][chosen] for others, chosen in rows.items()}
+
+
+def _switches(rows: Floats) -> _Switches:
+    from scipy.special import stdtrit
+
+    gains = [rows - old[:, None] for old in rows.T]
+    mean = np.array([gain.mean(axis=0) for gain in gains])
+    stderr = np.array([gain.std(axis=0, ddof=1) for gain in gains]) / math.sqrt(len(rows))
+    bound = mean + stdtrit(len(rows) - 1, 1 - ALPHA) * stderr
+    return _Switches(mean, bound, np.array([paired_p(gain) for gain in gains]))
+
+
+def _payoff(samples: Floats) -> Payoff:
+    return Payoff(
+        float(samples.mean()), float(samples.var(ddof=1)) if len(samples) > 1 else None, len(samples)
+    )
+
+
+def _sinks(mixes: list[Mix]) -> list[Sink]:
+    """At most one deviation leaves a mix, so each path ends in one mix or one cycle."""
+    end_of: dict[int, tuple[int, ...]] = {}
+    for number in range(len(mixes)):
+        path = []
+        while number not in end_of and number not in path:
+            path.append(number)
+            if deviation := mixes[number].deviation:
+                number = deviation.to
+        end_of |= dict.fromkeys(path, end_of.get(number) or tuple(path[path.index(number) :]))
+    return [
+        Sink("cycle" if len(end) > 1 else mixes[end[0]].verdict, list(end), size / len(mixes))
+        for end, size in Counter(end_of.values()).most_common()
+    ]
+
+
+def _joined(others: Seated, player: int) -> Seated:
+    return tuple(sorted((*others, player)))
+
+
+def _without(seated: Seated, player: int) -> Seated:
+    place = seated.index(player)
+    return seated[:place] + seated[place + 1 :]

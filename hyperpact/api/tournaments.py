@@ -1,0 +1,234 @@
+"""`tournament` and `open_tournament`: many negotiations, stored as they finish, and what they show."""
+
+import importlib.metadata
+import math
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from os import PathLike as OsPath
+from pathlib import Path
+
+from hyperpact.agents.lookup import Maker, StrategyLike, find_strategy, split_strategies
+from hyperpact.analysis.games import Game, empirical_game
+from hyperpact.analysis.scores import Comparison, Draws, Standing, compare, rank
+from hyperpact.api.scenarios import load
+from hyperpact.api.shown import Shown
+from hyperpact.errors import InputError, positive, unknown, whole
+from hyperpact.files import PathLike, check_writable
+from hyperpact.preferences.scenario import Scenario
+from hyperpact.protocol.records import deadline_of
+from hyperpact.tournaments import store
+from hyperpact.tournaments.arena import Arena, play_here
+from hyperpact.tournaments.digests import scenario_digest, strategy_digest
+from hyperpact.tournaments.plan import Plan
+from hyperpact.tournaments.results import Failure, draws_of, failures_of, write_csv
+
+DEFAULT_DRAWS = 120
+DEFAULT_TURN_SECONDS = 10.0
+MAX_SESSIONS = 20_000_000
+MAX_STRATEGIES = 200
+MAX_WORKERS = 2_000
+
+
+@dataclass(frozen=True)
+class Tournament(Shown):
+    sessions: int  # Stored.
+    planned: int
+    resumed: int  # Stored before this run.
+    failed: int
+    seconds: float = field(compare=False)
+    ranking: list[Standing]
+    strategies: list[str]
+    scenarios: list[str]
+    seats: int
+    draws: int
+    deadline: str
+    seed: int
+    by_scenario: dict[str, list[Standing]] = field(repr=False)
+    comparisons: list[Comparison] = field(repr=False)
+    failures: list[Failure] = field(repr=False)
+    game: Game = field(repr=False)
+    table: Draws = field(repr=False, compare=False)
+
+    def game_of(self, scenario: str | None = None, *, distinct: bool = False) -> Game:
+        """The game on one scenario. With `distinct`, no two seats may have the same strategy."""
+        if scenario is None:
+            return empirical_game(self.table, distinct=distinct)
+        if scenario not in self.scenarios:
+            raise unknown("scenario", scenario, self.scenarios)
+        return empirical_game(self.table.of_scenario(self.scenarios.index(scenario)), distinct=distinct)
+
+
+def tournament(
+    scenarios: Scenario | PathLike | Iterable[Scenario | PathLike],
+    strategies: Iterable[StrategyLike] | Mapping[str, StrategyLike],
+    out: PathLike | None = None,
+    *,
+    seats: int | None = None,
+    sessions: int | None = None,
+    rounds: int | None = None,
+    seconds: float | None = None,
+    parties: Sequence[str] | None = None,
+    seed: int = 0,
+    ray: str | None = "local",
+    workers: int | None = None,
+    turn_seconds: float = DEFAULT_TURN_SECONDS,
+    report: PathLike | None = None,
+    progress: Callable[[int, int], None] = lambda stored, planned: None,
+) -> Tournament:
+    """Play `sessions` negotiations and store each in the folder `out`, where the same call resumes.
+
+    A mapping gives the strategies names of your own. `ray=None` plays in this process, where nothing stops a
+    strategy that hangs. On Ray, one that does not answer within `turn_seconds` fails that negotiation.
+    """
+    deadline, makers, places = (
+        deadline_of(rounds, seconds),
+        _makers(strategies),
+        _scenarios(scenarios, parties),
+    )
+    plan = _plan(places, len(makers), seats, sessions, seed)
+    if workers is not None and whole(workers, "workers", most=MAX_WORKERS) > 1 and ray is None:
+        raise InputError("more than one worker needs Ray")
+    seated = [(name, list(scenario.parties.values())) for name, scenario in places.items()]
+    arena = Arena(seated, makers, plan, deadline, positive(turn_seconds, "turn_seconds"))
+    check_writable(report)
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary if out is None else out)
+        check_writable(folder / store.FILE_NAME)
+        with store.writing(folder, _terms(arena, places)) as stored:
+            resumed = stored.count()
+            elapsed = _play(arena, stored, ray, workers, progress)
+            result = replace(_summary(stored), resumed=resumed, seconds=elapsed)
+    if report is not None:
+        result.save_report(report)
+    return result
+
+
+def open_tournament(folder: PathLike, *, csv: PathLike | None = None) -> Tournament:
+    """The results stored in a folder, finished or not. `csv` is a file to write every negotiation to."""
+    with store.reading(Path(folder)) as stored:
+        if csv is not None:
+            write_csv(stored.rows(), stored.terms.seats, Path(csv))
+        return _summary(stored)
+
+
+def _makers(strategies: Iterable[StrategyLike] | Mapping[str, StrategyLike]) -> list[Maker]:
+    if isinstance(strategies, Mapping):
+        makers = [replace(find_strategy(given), name=str(name)) for name, given in strategies.items()]
+    elif isinstance(strategies, Iterable):
+        listed = split_strategies(strategies) if isinstance(strategies, str) else strategies
+        makers = [find_strategy(given) for given in listed]
+    else:
+        makers = [find_strategy(strategies)]
+    names = [maker.name for maker in makers]
+    whole(len(names), "the number of strategies", most=MAX_STRATEGIES)
+    for name in (name for name in names if names.count(name) > 1):
+        raise InputError(f"the strategy {name!r} is listed twice; it meets itself anyway")
+    return makers
+
+
+def _scenarios(
+    given: Scenario | PathLike | Iterable[Scenario | PathLike], parties: Sequence[str] | None
+) -> dict[str, Scenario]:
+    named: dict[str, Scenario] = {}
+    for each in [given] if isinstance(given, Scenario | str | OsPath) else given:
+        scenario = each.only(parties) if isinstance(each, Scenario) else load(each, parties=parties)
+        name, copies = scenario.name, 1
+        while name in named:
+            name = f"{scenario.name} ({(copies := copies + 1)})"
+        named[name] = scenario
+    if not named:
+        raise InputError("a tournament needs at least one scenario")
+    return named
+
+
+def _plan(
+    scenarios: dict[str, Scenario], strategies: int, seats: int | None, sessions: int | None, seed: int
+) -> Plan:
+    counts = [len(scenario.parties) for scenario in scenarios.values()]
+    seats = max(2, min(counts)) if seats is None else whole(seats, "seats", least=2)
+    for name, scenario in scenarios.items():
+        if len(scenario.parties) < seats:
+            raise InputError(f"{seats} seats need {seats} parties, and {name} has {len(scenario.parties)}")
+    if sessions is None:
+        sessions = strategies * len(counts) * math.ceil(DEFAULT_DRAWS / len(counts))
+    if whole(sessions, "sessions", most=MAX_SESSIONS) < strategies:
+        raise InputError(f"sessions must be at least {strategies}, one for each strategy")
+    return Plan(counts, strategies, seats, int(sessions), whole(seed, "seed", least=0))
+
+
+def _terms(arena: Arena, scenarios: dict[str, Scenario]) -> store.Terms:
+    return store.Terms(
+        scenarios={name: scenario_digest(scenario) for name, scenario in scenarios.items()},
+        strategies={maker.name: strategy_digest(maker) for maker in arena.makers},
+        seats=arena.plan.seats,
+        sessions=arena.plan.sessions,
+        rounds=arena.deadline.rounds,
+        seconds=arena.deadline.seconds,
+        turn_seconds=arena.turn_seconds,
+        seed=arena.plan.seed,
+        draws=arena.plan.digest(),
+        version=importlib.metadata.version("hyperpact"),
+    )
+
+
+def _play(
+    arena: Arena,
+    stored: store.Store,
+    ray: str | None,
+    workers: int | None,
+    progress: Callable[[int, int], None],
+) -> float:
+    """Play and store the missing sessions. Returns the seconds from the first result to the last."""
+    planned = arena.plan.sessions
+    done = bytearray(planned)
+    for number in stored.numbers():
+        done[number] = True
+    progress(count := sum(done), planned)
+    if count == planned:
+        return 0.0
+    for _, parties in arena.scenarios:
+        for party in parties:
+            party.normalised(0.0)  # Finds its scale, once for all workers.
+    missing = (number for number in range(planned) if not done[number])
+    if ray is None:
+        batches = play_here(arena, missing)
+    else:
+        from hyperpact.actors.tournament import play_on_ray
+
+        batches = play_on_ray(arena, missing, planned - count, ray, workers)
+    began = ended = 0.0
+    with closing(batches):
+        for rows in batches:
+            ended = time.perf_counter()
+            began = began or ended - max(row.seconds for row in rows)
+            stored.add(rows)
+            progress(count := count + len(rows), planned)
+    return ended - began
+
+
+def _summary(stored: store.Store) -> Tournament:
+    terms, count = stored.terms, stored.count()
+    draws, failures = draws_of(stored.rows(), terms), failures_of(stored.rows(only_failed=True))
+    by_scenario = {name: rank(draws.of_scenario(number)) for number, name in enumerate(terms.scenarios)}
+    return Tournament(
+        sessions=count,
+        planned=terms.sessions,
+        resumed=count,
+        failed=sum(failure.count for failure in failures),
+        seconds=0.0,
+        ranking=rank(draws),
+        strategies=list(terms.strategies),
+        scenarios=list(terms.scenarios),
+        seats=terms.seats,
+        draws=len(draws),
+        deadline=f"{terms.rounds:,} rounds" if terms.rounds else f"{terms.seconds:g} s",
+        seed=terms.seed,
+        by_scenario={name: ranking for name, ranking in by_scenario.items() if ranking},
+        comparisons=compare(draws),
+        failures=failures,
+        game=empirical_game(draws),
+        table=draws,
+    )

@@ -1,0 +1,139 @@
+"""Playing and scoring one session of a plan."""
+
+import functools
+import random
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from time import monotonic
+
+import numpy as np
+
+from hyperpact.agents.importing import Origin
+from hyperpact.agents.lookup import Maker
+from hyperpact.analysis.frontier import Front, find_front
+from hyperpact.preferences.party import Party
+from hyperpact.protocol.alternating import Outcome, Watch, referee
+from hyperpact.protocol.records import FAILURE, Deadline
+from hyperpact.protocol.seats import local_seats, prepare
+from hyperpact.protocol.welfare import nash
+from hyperpact.tournaments.plan import Plan, Session
+from hyperpact.tournaments.store import Row
+
+STORING_SECONDS = 0.1
+LARGEST_BATCH = 512
+_LONGEST_ERROR = 6_000
+
+
+@dataclass(eq=False)
+class Arena:
+    """All that a worker needs."""
+
+    scenarios: list[tuple[str, list[Party]]]
+    makers: list[Maker]
+    plan: Plan
+    deadline: Deadline
+    turn_seconds: float
+
+    def __post_init__(self) -> None:
+        self._warm: set[Party] = set()
+
+    def is_built_in(self, strategy: int) -> bool:
+        origin = self.makers[strategy].origin
+        return isinstance(origin, Origin) and origin.module.startswith("hyperpact.")
+
+    def has_users_code(self, session: Session) -> bool:
+        return not all(map(self.is_built_in, session.strategies))
+
+    def prepare(self, session: Session) -> None:
+        """Do the work that sessions share, and that no strategy should be timed for."""
+        for party in self._parties(session):
+            if party not in self._warm:
+                prepare(party, timed=True)
+                self._warm.add(party)
+        for strategy in session.strategies:
+            if isinstance(origin := self.makers[strategy].origin, Origin):
+                origin.load()
+        _front(self, session.scenario, frozenset(session.parties))
+
+    def negotiate(self, session: Session, watch: Watch = lambda seat, time: None) -> Outcome:
+        makers = [self.makers[strategy] for strategy in session.strategies]
+        seats = local_seats(makers, self._parties(session), self.deadline, session.seed)
+        with _seeded_globals(session.seed) if self.has_users_code(session) else nullcontext():
+            return referee(seats, self.deadline, watch)
+
+    def score(self, session: Session, outcome: Outcome) -> Row:
+        parties = self._parties(session)
+        reservations = [party.reservation for party in parties]
+        agreed, payoffs = outcome.scores(parties)
+        utilities = agreed or reservations
+        if outcome.ending == FAILURE and outcome.culprit is not None:
+            payoffs[outcome.culprit] = min(0.0, reservations[outcome.culprit])
+        contract = outcome.contract(parties[0].space)
+        front = _front(self, session.scenario, frozenset(session.parties))
+        point = np.array([[utility for _, utility in sorted(zip(session.parties, utilities, strict=True))]])
+        return Row(
+            session=session.number,
+            scenario=self.scenarios[session.scenario][0],
+            seed=session.seed,
+            tested=session.tested,
+            parties=[party.name for party in parties],
+            strategies=[self.makers[strategy].name for strategy in session.strategies],
+            ending=outcome.ending,
+            rounds=outcome.rounds,
+            time=outcome.time,
+            seconds=outcome.seconds,
+            contract=None if contract is None else contract.as_dict(),
+            utilities=[float(utility) for utility in utilities],
+            payoffs=[float(payoff) for payoff in payoffs],
+            nash_product=float(nash(np.array(utilities), np.array(reservations)) ** len(parties)),
+            front_distance=float(front.distances(point)[0]),
+            nash_distance=None if front.nash is None else float(front.nash_distances(point)[0]),
+            culprit=outcome.culprit,
+            error=outcome.error and _storable(outcome.error),
+        )
+
+    def _parties(self, session: Session) -> list[Party]:
+        return [self.scenarios[session.scenario][1][party] for party in session.parties]
+
+
+def play_here(arena: Arena, numbers: Iterable[int]) -> Generator[list[Row], None, None]:
+    """Play in this process, with no guard against a strategy that hangs or ends it."""
+    sessions = map(arena.plan.session, numbers)
+    return gathered([arena.score(session, arena.negotiate(session))] for session in sessions)
+
+
+def gathered(finished: Iterable[list[Row]]) -> Generator[list[Row], None, None]:
+    """Join the rows that finish close together, since a write to the disk costs more than a quick session."""
+    waiting, due = [], 0.0
+    for rows in finished:
+        waiting += rows
+        if waiting and monotonic() >= due:
+            yield waiting
+            waiting, due = [], monotonic() + STORING_SECONDS
+    if waiting:
+        yield waiting
+
+
+@functools.lru_cache(LARGEST_BATCH)
+def _front(arena: Arena, scenario: int, parties: frozenset[int]) -> Front:
+    return find_front([arena.scenarios[scenario][1][party] for party in sorted(parties)])
+
+
+@contextmanager
+def _seeded_globals(seed: int) -> Iterator[None]:
+    """Make a strategy repeatable even if it draws from `random` or `numpy.random` instead of `view.rng`."""
+    python_state, numpy_generator = random.getstate(), np.random.get_bit_generator()
+    random.seed(seed)
+    np.random.set_bit_generator(np.random.MT19937(seed))
+    try:
+        yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_bit_generator(numpy_generator)
+
+
+def _storable(error: str) -> str:
+    if len(error) > _LONGEST_ERROR:
+        error = f"{error[: _LONGEST_ERROR // 2]}\n...\n{error[-_LONGEST_ERROR // 2 :]}"
+    return error.encode(errors="backslashreplace").decode()

@@ -1,0 +1,190 @@
+"""The SQLite file that holds a tournament: its plan, and one row for each finished negotiation."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import msgspec
+
+from hyperpact.errors import HyperpactError, InputError
+
+FILE_NAME = "tournament.sqlite"
+FORMAT = 1
+_APPLICATION_ID = int.from_bytes(b"HPCT")
+_WAIT_SECONDS = 600  # A reader and the writer wait for each other.
+
+_SCHEMA = (
+    "CREATE TABLE plan (terms TEXT NOT NULL)",
+    """CREATE TABLE sessions (
+        session INTEGER PRIMARY KEY, scenario TEXT, seed INTEGER, tested INTEGER,
+        parties TEXT, strategies TEXT, ending TEXT, rounds INTEGER, time REAL, seconds REAL,
+        contract TEXT, utilities TEXT, payoffs TEXT, nash_product REAL, front_distance REAL,
+        nash_distance REAL, culprit INTEGER, error TEXT
+    )""",
+    f"PRAGMA application_id = {_APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT}",
+)
+
+
+class Terms(msgspec.Struct, frozen=True):
+    """All that decides a tournament's results."""
+
+    scenarios: dict[str, str]  # Each name, with a digest of its content.
+    strategies: dict[str, str]  # Each name, with a digest of its code.
+    seats: int
+    sessions: int
+    rounds: int | None
+    seconds: float | None
+    turn_seconds: float
+    seed: int
+    draws: str  # A digest.
+    version: str  # Of Hyperpact.
+
+
+class Row(msgspec.Struct, array_like=True, frozen=True):
+    """A finished negotiation. Lists are by seat."""
+
+    session: int
+    scenario: str
+    seed: int
+    tested: int
+    parties: list[str]
+    strategies: list[str]
+    ending: str
+    rounds: int
+    time: float
+    seconds: float
+    contract: dict[str, str | int | float] | None
+    utilities: list[float]  # The reservation values, if there is no agreement.
+    payoffs: list[float]
+    nash_product: float
+    front_distance: float
+    nash_distance: float | None
+    culprit: int | None
+    error: str | None
+
+
+_JSON_COLUMNS = [
+    Row.__struct_fields__.index(name)
+    for name in ("parties", "strategies", "contract", "utilities", "payoffs")
+]
+
+
+class Store:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    @property
+    def terms(self) -> Terms:
+        (stored,) = self._connection.execute("SELECT (SELECT terms FROM plan)").fetchone()
+        return msgspec.json.decode(stored or "", type=Terms)
+
+    def add(self, rows: Iterable[Row]) -> None:
+        """Write all of the rows to the disk, or none."""
+        places = ", ".join("?" * len(Row.__struct_fields__))
+        with self._connection:
+            self._connection.executemany(f"INSERT INTO sessions VALUES ({places})", map(_cells, rows))
+
+    def numbers(self) -> Iterator[int]:
+        return (number for (number,) in self._connection.execute("SELECT session FROM sessions"))
+
+    def count(self) -> int:
+        return self._connection.execute("SELECT count(*) FROM sessions").fetchone()[0]
+
+    def rows(self, *, only_failed: bool = False) -> Iterator[Row]:
+        """In the plan's order."""
+        query = "SELECT * FROM sessions WHERE error IS NOT NULL OR NOT ? ORDER BY session"
+        for cells in map(list, self._connection.execute(query, [only_failed])):
+            for column in _JSON_COLUMNS:
+                cells[column] = msgspec.json.decode(cells[column])
+            yield Row(*cells)
+
+
+@contextmanager
+def reading(folder: Path) -> Iterator[Store]:
+    if not (folder / FILE_NAME).is_file():
+        raise InputError(f"{folder} holds no tournament: there is no {FILE_NAME} in it")
+    with _connected(folder / FILE_NAME) as connection:
+        connection.execute("BEGIN")  # All reads see the same rows, even while the tournament runs.
+        if _is_blank(connection, folder / FILE_NAME):
+            raise InputError(f"{folder} holds no tournament: its {FILE_NAME} is empty")
+        yield Store(connection)
+
+
+@contextmanager
+def writing(folder: Path, terms: Terms) -> Iterator[Store]:
+    """The folder's store, for this process alone. It must have these terms, and is made if need be."""
+    with _locked(folder), _connected(folder / FILE_NAME) as connection:
+        if _is_blank(connection, folder / FILE_NAME):
+            with connection:
+                for statement in ("BEGIN", *_SCHEMA):
+                    connection.execute(statement)
+                connection.execute("INSERT INTO plan VALUES (?)", [msgspec.json.encode(terms).decode()])
+        store = Store(connection)
+        if differences := _differences(store.terms, terms):
+            raise InputError(
+                f"{folder} holds another tournament: {'; '.join(differences)}. Use a new folder."
+            )
+        yield store
+
+
+@contextmanager
+def _connected(file: Path) -> Iterator[sqlite3.Connection]:
+    try:
+        with closing(sqlite3.connect(file, _WAIT_SECONDS)) as connection:
+            yield connection
+    except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY")):
+            advice = "What is stored is safe, and the same command goes on from there."
+            raise HyperpactError(f"{file}: {error}. {advice}") from None
+        raise InputError(f"{file} cannot be used as a tournament: {error}") from None
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """SQLite's lock on a second file, which the system frees however the process ends."""
+    with _connected(folder / ".lock") as lock:
+        try:
+            lock.executescript("PRAGMA busy_timeout = 1000; PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+            raise InputError(f"another tournament is running in {folder}") from None
+        yield
+
+
+def _is_blank(connection: sqlite3.Connection, file: Path) -> bool:
+    """Refuses a file that is neither blank nor a tournament that this version can read."""
+    application, version, changes = connection.execute(
+        "SELECT * FROM pragma_application_id, pragma_user_version, pragma_schema_version"
+    ).fetchone()
+    if not (application or version or changes):
+        return True
+    if application != _APPLICATION_ID:
+        raise InputError(f"{file} is a database of some other program")
+    if version != FORMAT:
+        raise InputError(f"{file} has format {version}, and this Hyperpact reads format {FORMAT}; upgrade it")
+    return False
+
+
+def _differences(stored: Terms, given: Terms) -> list[str]:
+    found = []
+    for field, kind in (("scenarios", "scenario"), ("strategies", "strategy")):
+        old, new = getattr(stored, field), getattr(given, field)
+        if list(old) != list(new):
+            found.append(f"its {field} are {', '.join(old)}")
+        found += [f"the {kind} {name} has changed" for name in old if new.get(name, old[name]) != old[name]]
+    for field in ("seats", "sessions", "rounds", "seconds", "turn_seconds", "seed", "version"):
+        if (old := getattr(stored, field)) != (new := getattr(given, field)):
+            found.append(f"it has {field} {old}, not {new}")
+    if not found and stored != given:
+        found.append("its draws were made by a version of NumPy that deals differently")
+    return found
+
+
+def _cells(row: Row) -> list[object]:
+    cells = list(msgspec.structs.astuple(row))
+    for column in _JSON_COLUMNS:
+        cells[column] = msgspec.json.encode(cells[column]).decode()
+    return cells
