@@ -1,0 +1,1 @@
+../../../scenarios/town-square.yaml

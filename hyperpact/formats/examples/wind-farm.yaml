@@ -1,0 +1,1 @@
+../../../scenarios/wind-farm.yaml

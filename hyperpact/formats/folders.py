@@ -1,0 +1,121 @@
+"""Other tools' scenarios: a folder with one domain file and a profile file for each party."""
+
+import filecmp
+import importlib
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from hyperpact.errors import InputError, unknown
+from hyperpact.formats.text import fault_in
+from hyperpact.preferences.party import Party
+from hyperpact.preferences.scenario import Scenario
+
+# In order of preference, where a folder has a scenario in several formats.
+_READERS = {"genius.reader": (".xml",), "geniusweb": (".json",), "negmas_yaml": (".yml", ".yaml")}
+_MOST_PROFILES_SUGGESTED = 30
+
+
+class Reader(Protocol):
+    """The module of a format."""
+
+    def role(self, path: Path) -> str | None:
+        """ "domain", "profile", or None for a stray file. One that may be a broken profile is a profile."""
+
+    def read(self, domain: Path, profiles: Mapping[str, Path], notes: list[str]) -> list[Party]:
+        """A party for each profile. It adds to `notes` what it changed or left out."""
+
+
+@dataclass(frozen=True)
+class _Contents:
+    reader: Reader
+    domain: Path
+    profiles: dict[str, Path]
+    strays: list[Path]
+
+
+def read(folder: Path, parties: Sequence[str] | None) -> Scenario:
+    contents = _contents(folder)
+    for name in parties or ():
+        if name not in contents.profiles:
+            raise fault_in(folder, unknown("party", name, contents.profiles))
+    chosen = contents.profiles if parties is None else {name: contents.profiles[name] for name in parties}
+    notes = [f"{path.name}: neither a domain nor a profile, so it is not read" for path in contents.strays]
+    try:
+        seated = contents.reader.read(contents.domain, chosen, notes)
+    except InputError as error:
+        raise InputError(f"{error}{_way_round(contents) if parties is None else ''}") from None
+    return Scenario(folder.resolve().name, seated, notes).only(parties)
+
+
+def _contents(folder: Path) -> _Contents:
+    try:
+        files = [
+            path for path in folder.iterdir() if path.is_file() and not path.name.startswith((".", "~$"))
+        ]
+    except OSError as error:
+        raise fault_in(folder, f"cannot read it: {error.strerror}") from None
+    files.sort(key=_natural_order)
+    orphans = []
+    for module, suffixes in _READERS.items():
+        if not (candidates := [path for path in files if path.suffix.lower() in suffixes]):
+            continue
+        reader: Reader = importlib.import_module(f"hyperpact.formats.{module}")
+        found: dict[str | None, list[Path]] = {"domain": [], "profile": [], None: []}
+        for path in candidates:
+            found[reader.role(path)].append(path)
+        if found["domain"]:
+            return _Contents(reader, _only(found["domain"]), _named(folder, found["profile"]), found[None])
+        orphans += found["profile"]
+    if orphans:
+        listed = ", ".join(path.name for path in orphans[:10])
+        raise fault_in(folder, f"the domain file is missing or cut short: none of {listed} is a whole domain")
+    raise fault_in(
+        folder, "no Genius, GeniusWeb or NegMAS scenario is directly inside; name its folder, or a file"
+    )
+
+
+def _natural_order(path: Path) -> tuple[list[str | int], str]:
+    """profile2 comes before profile10."""
+    parts = re.split(r"([0-9]+)", path.stem.casefold())
+    return [int(part) if number % 2 else part for number, part in enumerate(parts)], path.name
+
+
+def _only(domains: list[Path]) -> Path:
+    for other in domains[1:]:
+        if not filecmp.cmp(domains[0], other, shallow=False):
+            raise fault_in(
+                other.parent, f"{domains[0].name} and {other.name} are both domains; keep only one"
+            )
+    return domains[0]
+
+
+def _named(folder: Path, paths: list[Path]) -> dict[str, Path]:
+    profiles: dict[str, Path] = {}
+    for path in paths:
+        name = path.stem.encode(errors="replace").decode()  # A file's name need not be valid text.
+        if (earlier := profiles.setdefault(name, path)) is not path:
+            raise fault_in(folder, f"{earlier.name} and {path.name} would both be the party {name!r}")
+    if not profiles:
+        raise fault_in(folder, "there is a domain, but no profile")
+    return profiles
+
+
+def _way_round(contents: _Contents) -> str:
+    if len(contents.profiles) > _MOST_PROFILES_SUGGESTED:
+        return "\nTo leave a broken profile out, name the others with --parties."
+    sound = [name for name in contents.profiles if _loads(contents, name)]
+    if len(sound) in (0, len(contents.profiles)):
+        return ""
+    return f"\nTo use the profiles that do load, give --parties {shlex.quote(','.join(sound))}"
+
+
+def _loads(contents: _Contents, name: str) -> bool:
+    try:
+        contents.reader.read(contents.domain, {name: contents.profiles[name]}, [])
+    except InputError:
+        return False
+    return True

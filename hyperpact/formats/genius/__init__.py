@@ -1,0 +1,1 @@
+"""Genius XML: a folder with one domain file and a profile for each party."""

@@ -1,0 +1,101 @@
+"""From a Genius domain and its profiles to parties with Genius's own utilities."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hyperpact.errors import InputError
+from hyperpact.formats.genius.additive import Evaluator, read_evaluators
+from hyperpact.formats.genius.issues import Issue, read_issues
+from hyperpact.formats.genius.markup import Element, mended, read_markup
+from hyperpact.formats.genius.nonlinear import read_boxes
+from hyperpact.formats.limits import check_additive_size
+from hyperpact.formats.text import read_opening
+from hyperpact.model.constraints import Cube, Table
+from hyperpact.model.space import Space
+from hyperpact.preferences.party import Party
+
+_ROLES = {"negotiation_template": "domain", "utility_space": "profile"}
+_FIRST_TAG = re.compile(r"<([^\W\d][\w.:-]*+)[\s/>]")
+
+
+@dataclass
+class _Profile:
+    root: Element
+    evaluators: dict[str, tuple[float, Evaluator]] = field(default_factory=dict)
+    cubes: list[Cube] = field(default_factory=list)
+    max_value: float = 1.0
+
+
+def role(path: Path) -> str | None:
+    opening = mended(read_opening(path)).strip()
+    if tag := _FIRST_TAG.search(opening):
+        return _ROLES.get(tag[1].lower())
+    is_cut_short = opening[:1] in ("", "<") and path.stem.lower() != "pareto"
+    return "profile" if is_cut_short else None
+
+
+def read(domain: Path, profiles: Mapping[str, Path], notes: list[str]) -> list[Party]:
+    root = read_markup(domain)
+    issues = read_issues(root, notes)
+    read_profiles = {name: _profile(read_markup(path), issues, notes) for name, path in profiles.items()}
+    breakpoints: dict[str, list[float]] = defaultdict(list)
+    for profile in read_profiles.values():
+        for name, (_, evaluator) in profile.evaluators.items():
+            breakpoints[name] += evaluator.breakpoints
+    space = Space({issue.name: issue.with_points(breakpoints[issue.name]) for issue in issues.values()})
+    try:
+        check_additive_size(space, len(profiles))
+    except InputError as error:
+        raise root.fault(error) from None
+    return [_party(name, space, profile, notes) for name, profile in read_profiles.items()]
+
+
+def _profile(root: Element, issues: dict[int, Issue], notes: list[str]) -> _Profile:
+    kind = root.attributes.get("type", "linear").lower()
+    if kind == "nonlinear":
+        cubes, max_value = read_boxes(root, issues, notes)
+        return _Profile(root, cubes=cubes, max_value=max_value)
+    if kind not in ("linear", "uncertain"):
+        raise root.fault(f"profiles of type {kind!r} are not supported, only additive and nonlinear ones")
+    if kind == "uncertain":
+        notes.append(root.note("an UNCERTAIN profile; its party knows the whole utility function"))
+    return _Profile(root, evaluators=read_evaluators(root, issues, notes))
+
+
+def _party(name: str, space: Space, profile: _Profile, notes: list[str]) -> Party:
+    root = profile.root
+    tables = [
+        Table(issue, weight * evaluator.scores(space[issue]))
+        for issue, (weight, evaluator) in profile.evaluators.items()
+    ]
+    for tag in ("reservation", "discount_factor"):
+        for misplaced in (one for objective in root.all("objective") for one in objective.all(tag)):
+            notes.append(misplaced.note(f"as in Genius, a <{tag}> inside <objective> does not count"))
+    reservation = root.first("reservation").number("value") if root.all("reservation") else 0.0
+    try:
+        return Party(
+            name,
+            space,
+            [*tables, *profile.cubes],
+            reservation=reservation,
+            discount=_discount(root, notes),
+            min_value=0,
+            max_value=profile.max_value,
+            cap=True,
+        )
+    except InputError as error:
+        raise root.fault(error) from None
+
+
+def _discount(root: Element, notes: list[str]) -> float:
+    for element in root.all("discount_factor")[:1]:
+        with suppress(InputError):
+            if 0 < (discount := element.number("value")) <= 1:
+                return discount
+        written = element.attributes.get("value", "")
+        notes.append(element.note(f"the discount {written!r} is not in (0, 1]; as in Genius, it becomes 1"))
+    return 1.0
