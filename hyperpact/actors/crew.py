@@ -71,6 +71,13 @@ class Crew:
         """End an actor, lost or hung, and start a blank one with the same arguments."""
         return self._run([self._remove(actor)])[0]
 
+    def mended(self, actors: Sequence[Actor]) -> list[Actor]:
+        """The same actors, with a blank one in place of each that is lost."""
+        calls = [actor.__ray_ready__.remote() for actor in actors]
+        lost = [actor for actor, call in zip(actors, calls, strict=True) if not _answers(call)]
+        new = dict(zip(lost, self._run([self._remove(actor) for actor in lost]), strict=True))
+        return [new.get(actor, actor) for actor in actors]
+
     def remove_all(self) -> None:
         for actor in list(self._orders):
             self._remove(actor)
@@ -122,6 +129,14 @@ def crew_on(where: str) -> Iterator[Crew]:
 @functools.cache
 def _remote(actor_class: type) -> Any:
     return ray.remote(enable_task_events=False)(actor_class)
+
+
+def _answers(call: ray.ObjectRef) -> bool:
+    try:
+        ray.get(call)
+    except LOST:
+        return False
+    return True
 
 
 def _check_fits(room: Capacity, roles: list[Role]) -> None:

@@ -5,6 +5,7 @@ input closes even if the job that started it is killed outright.
 """
 
 import ctypes
+import os
 import signal
 import sys
 import tempfile
@@ -24,6 +25,12 @@ class _Head(Node):
         """Left out: even with the dashboard off, it asks the cloud metadata addresses where it runs."""
 
 
+def _usable_cores() -> int:
+    """Ray minds a container's limit, but not the cores that the process is bound to."""
+    cores = utils.get_num_cpus()
+    return min(cores, len(os.sched_getaffinity(0))) if sys.platform == "linux" else cores
+
+
 def _start(folder: str) -> Node:
     # With `ray[default]` installed, the node's agent would otherwise serve metrics and jobs.
     utils.get_dashboard_dependency_error = lambda: ImportError("not wanted")
@@ -31,6 +38,7 @@ def _start(folder: str) -> Node:
         node_ip_address="127.0.0.1",
         temp_dir=folder,
         session_name="session",
+        num_cpus=_usable_cores(),
         num_gpus=0,
         resources={"TPU": 0},  # Looking for one would ask the cloud too.
         include_dashboard=False,

@@ -13,7 +13,8 @@ from ray._raylet import AuthenticationTokenLoader
 from hyperpact.errors import HyperpactError
 
 # Never for the nodes of a real cluster.
-ON_LOOPBACK = {
+ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",  # A strategy that loops over a set plays alike in every actor.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Despite its name, this keeps Ray on loopback on Linux too.
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_worker_niceness": "0",
@@ -27,7 +28,7 @@ def local_ray() -> Iterator[str]:
     with _own_token(), tempfile.TemporaryFile("w+", errors="replace") as log:
         head = subprocess.Popen(
             [sys.executable, "-P", "-m", "hyperpact.actors.head"],
-            env=os.environ | ON_LOOPBACK | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+            env=os.environ | ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,

@@ -1,0 +1,50 @@
+"""The actor in which strategies negotiate."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from hyperpact.agents.importing import Origin
+from hyperpact.agents.lookup import Maker
+from hyperpact.preferences.party import Party
+from hyperpact.protocol.alternating import SeatFailure, SeatLate
+from hyperpact.protocol.records import Deadline, Record
+from hyperpact.protocol.seats import local_seat, prepare
+from hyperpact.protocol.wire import decode, encode
+
+ANSWERED, FAILED, LATE = range(3)
+
+
+class Negotiator:
+    """The agents of one seat, or of a pool of them."""
+
+    def __init__(
+        self, agents: Mapping[int, tuple[Maker, Party]], seats: int, deadline: Deadline, seed: int
+    ) -> None:
+        for maker, _ in agents.values():  # No strategy is charged for imports or for loading kernels.
+            if isinstance(maker.origin, Origin):
+                maker.origin.load()
+        prepare(next(iter(agents.values()))[1], timed=True)
+        self._seats = {
+            seat: local_seat(maker, party, (seat, seats), deadline, seed)
+            for seat, (maker, party) in agents.items()
+        }
+        self._records: list[Record] = []
+        self._told = dict.fromkeys(agents, 0)
+
+    def answer(self, message: bytes) -> bytes:
+        """Make some calls to one seat. The message brings the records that this actor has not had yet."""
+        seat, news, calls, seconds = decode(message)
+        self._records += news
+        return encode([self._call(seat, seconds, *call) for call in calls])
+
+    def _call(
+        self, seat: int, seconds: float, method: str, told: int, arguments: list[Any]
+    ) -> tuple[int, Any]:
+        unseen = [] if method == "start" else [self._records[self._told[seat] : told]]
+        self._told[seat] = told
+        try:
+            return ANSWERED, getattr(self._seats[seat], method)(*unseen, *arguments, seconds)
+        except SeatFailure as failure:
+            return FAILED, str(failure)
+        except SeatLate:
+            return LATE, None
