@@ -1,0 +1,50 @@
+"""After AgentHerb, the winner of ANAC 2018 by social welfare."""
+
+import numpy as np
+
+from hyperpact.agents.bargainer import Bargainer, answer
+from hyperpact.agents.opponents import News, worths
+from hyperpact.model.graph import Floats
+from hyperpact.model.space import Contract
+from hyperpact.protocol.strategy import Move, View
+
+_LOOKUPS = 50_000  # For each scan of its stock of contracts: contracts × issues × opponents.
+_LARGEST_RATE, _TOTAL_RATE = 0.5, 3.0
+
+
+class AgentHerb(Bargainer):
+    """After AgentHerb: maximises its utility plus the learnt chance that every opponent accepts."""
+
+    def set_up(self, view: View) -> None:
+        super().set_up(view)
+        party, opponents = view.party, view.seats - 1
+        self.tables = np.zeros((opponents, party.space.starts[-1]))  # Of the log odds of acceptance.
+        self.rate = min(_LARGEST_RATE, _TOTAL_RATE / len(party.space))
+        count = _LOOKUPS // (len(party.space) * opponents) + 1
+        self.stock = self.candidates(view, self.best / 2, np.inf, count)
+        self.bid = self.favourite
+
+    def decide(self, view: View, news: News) -> Move:
+        party = view.party
+        for row, turn in zip(news.rows.tolist(), view.news, strict=True):
+            for contract, accepted in (turn.refused, False), (turn.contract, True):
+                if contract is not None:
+                    self._learn(self.tables[row], contract, accepted)
+        level = view.rng.uniform(max(party.reservation, self.best / 2), max(party.reservation, self.best))
+        searched = party.queries.best_by(self.tables.sum(axis=0), level)
+        points = np.vstack((self.favourite.point, self.bid.point, searched.point, news.points, self.stock))
+        utilities = party.utilities(points)
+        scores = utilities + _logistic(worths(party.space, self.tables, points)).prod(axis=0)
+        self.bid = party.space.contract_at(
+            points[np.where(utilities >= party.reservation, scores, -np.inf).argmax()]
+        )
+        return answer(view, self.bid, party.discount * party.utility(self.bid))
+
+    def _learn(self, table: Floats, contract: Contract, accepted: bool) -> None:
+        """One step of stochastic gradient descent on the logistic loss."""
+        cells = contract.space.starts[:-1] + contract.positions
+        table[cells] += self.rate * (accepted - _logistic(table[cells].sum()))
+
+
+def _logistic(log_odds: Floats) -> Floats:
+    return (1 + np.tanh(log_odds / 2)) / 2

@@ -1,0 +1,46 @@
+"""After MetaAgent, second in ANAC 2013."""
+
+import numpy as np
+
+from hyperpact.agents.bargainer import Bargainer
+from hyperpact.agents.field.cuhkagent import CUHKAgent
+from hyperpact.agents.field.iamhaggler import IAMhaggler2012
+from hyperpact.agents.field.omac import OMAC
+from hyperpact.model.graph import Floats
+from hyperpact.protocol.strategy import Move, Offer, Strategy, View, WalkAway
+
+# Each delegate's payoff as a linear function of `features`. benchmarks/fit_metaagent.py prints these.
+PORTFOLIO: dict[type[Bargainer], list[float]] = {
+    CUHKAgent: [1, 0, 0, 0, 0, 0, 0],
+    OMAC: [0, 0, 0, 0, 0, 0, 0],
+    IAMhaggler2012: [0, 0, 0, 0, 0, 0, 0],
+}
+_SAMPLES = 64
+
+
+class MetaAgent(Strategy):
+    """After MetaAgent: hands the session to the agent of 2012 that it predicts will earn the most."""
+
+    def set_up(self, view: View) -> None:
+        self.delegate: Bargainer | None = None
+
+    def act(self, view: View) -> Move:
+        party = view.party
+        if self.delegate is None and view.offer is not None:
+            measured = features(view)
+            self.delegate = max(PORTFOLIO, key=lambda delegate: measured @ PORTFOLIO[delegate])()
+            self.delegate.set_up(view)
+            view.notes["delegate"] = type(self.delegate).__name__
+        move = self.delegate.act(view) if self.delegate else Offer(party.queries.best())
+        if isinstance(move, Offer) and party.utility(move.contract) <= party.reservation:
+            return WalkAway()
+        return move
+
+
+def features(view: View) -> Floats:
+    """What the choice of a delegate rests on, after a constant."""
+    party, sizes = view.party, view.party.space.sizes
+    size = min(np.log10(sizes).sum(), 10) / 10
+    spread = party.utilities(view.rng.integers(sizes, size=(_SAMPLES, len(sizes)))).std()
+    first_offer = party.utility(view.offer or party.queries.best())
+    return np.array([1, size, party.discount, party.reservation, spread, first_offer, view.seats == 2])
