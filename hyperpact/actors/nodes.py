@@ -1,0 +1,128 @@
+"""The actors that hold a graph's issues and constraints, and write to their neighbours directly."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from hyperpact.formats.packed import Source
+from hyperpact.model.graph import Floats, Graph, Indices, additive
+from hyperpact.model.space import Point
+from hyperpact.search.links import Changes
+from hyperpact.search.mail import Letter, Mailbox, Status
+from hyperpact.search.placement import Numbers, Part, per_node
+from hyperpact.search.shard import Goal, News, Shard, Task
+
+_decode = msgspec.msgpack.Decoder(tuple[int, int, int, int, list[memoryview], bool]).decode
+
+
+class ShardActor:
+    """Letters only queue up in `deliver`. The work is in `turn`, a call to itself that waits behind them."""
+
+    def __init__(self, number: int) -> None:
+        self._number = number
+        self._failure: Exception | None = None
+        self._awake = self._turn_is_queued = False
+        load_kernels()
+
+    def load(self, part: Part, constraints: Graph) -> None:
+        self._mailbox = Mailbox(self._number, Shard(part, constraints))
+
+    def load_from_file(self, part: Part, source: Source, sizes: Numbers, constraints: Indices) -> bool:
+        """False if this machine does not have the file."""
+        if (graph := source.graph(sizes)) is None:
+            return False
+        graph = graph.select(constraints)  # This also drops the map of the file.
+        self.load(part, graph)
+        return True
+
+    def meet(self, actors: dict[int, Any]) -> None:
+        """Learn the handles of its neighbours and of itself."""
+        self._actors = actors
+
+    def begin(self, epoch: int, task: Task, start: Point | None, weight: float) -> None:
+        self._awake, self._failure = False, None
+        self._mailbox.begin(epoch, task, start, weight)
+
+    def wake(self) -> None:
+        """Start, now that every neighbour is in the same epoch."""
+        self._awake = True
+        self._queue_turn()
+
+    def deliver(self, data: bytes) -> None:
+        with self._keeping_failure():
+            self._mailbox.receive(_opened(data))
+            self._queue_turn()
+
+    def turn(self) -> None:
+        self._turn_is_queued = False
+        with self._keeping_failure():
+            for other, letter in self._mailbox.turn().items() if self._awake else ():
+                self._actors[other].deliver.remote(_sealed(letter))
+            self._queue_turn()
+
+    def status(self) -> Status:
+        if self._failure:
+            raise self._failure
+        return self._mailbox.status
+
+    def positions(self) -> Point:
+        return self._mailbox.shard.positions()
+
+    def values(self, points: Point) -> Floats:
+        return self._mailbox.shard.values(points.copy())
+
+    def bound(self) -> tuple[float, bool]:
+        return self._mailbox.shard.bound()
+
+    def _queue_turn(self) -> None:
+        if self._awake and self._mailbox.wants_turn and not self._turn_is_queued:
+            self._turn_is_queued = True
+            self._actors[self._number].turn.remote()
+
+    @contextmanager
+    def _keeping_failure(self) -> Iterator[None]:
+        """Nobody awaits these calls, so `status` raises their errors."""
+        try:
+            yield
+        except Exception as error:
+            self._awake, self._failure = False, error
+
+
+class IssueActor(ShardActor):
+    """A shard with no constraints."""
+
+
+class ConstraintActor(ShardActor):
+    """A shard that owns no issues."""
+
+
+def _sealed(letter: Letter) -> bytes:
+    """Letters run to megabytes, so their arrays are copied once here and not at all on arrival."""
+    arrays = (*letter.news.changes, letter.news.positions) if letter.news else ()
+    return msgspec.msgpack.encode((*letter[:4], [array.data for array in arrays], letter.finished))
+
+
+def _opened(data: bytes) -> Letter:
+    epoch, sender, number, receipt, buffers, finished = _decode(data)
+    news = None
+    if buffers:
+        issues, words, positions = (np.frombuffer(buffer, np.uint32) for buffer in buffers)
+        news = News(Changes(issues, words), positions.astype(np.int32))
+    return Letter(epoch, sender, number, receipt, news, finished)
+
+
+def load_kernels() -> None:
+    """Use each kernel once, so that no job's time includes loading or compiling it."""
+    graph = additive(np.array([2], np.int32), np.arange(2.0))
+    placement = per_node(graph)
+    shard = Shard(placement.part(0), graph)
+    for goal in Goal:
+        start = np.zeros((placement.copies, 1), np.int32) if goal == Goal.POLISH else None
+        shard.begin(Task(goal, 1), start)
+        shard.step(1.0)
+        shard.hear(1, _opened(_sealed(Letter(0, 0, 1, 0, shard.tell(1), False))).news)
+        shard.values(np.zeros((1, 1), np.int32))
+        shard.positions()

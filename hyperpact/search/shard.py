@@ -1,0 +1,219 @@
+"""A part of a graph, and the steps that it takes between letters from its neighbours.
+
+Every shard keeps its own beliefs about the issues that it mentions or owns. Links run between an issue's owner
+and each other shard that mentions it, so that once all changes have arrived, all hold the same sum.
+"""
+
+from dataclasses import replace
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hyperpact.compiled import kernel
+from hyperpact.model.graph import Floats, Graph, joined
+from hyperpact.model.space import Point
+from hyperpact.search.lanes import LANES, larger, load, store
+from hyperpact.search.layout import Layout, aligned_zeros, lay_out, unpadded
+from hyperpact.search.links import Changes, Link
+from hyperpact.search.placement import Part
+from hyperpact.search.scoring import values_of
+from hyperpact.search.sweeps import Rule, decode, sweep_times, top_score
+from hyperpact.search.walks import move_gains
+
+
+class Goal(IntEnum):
+    BOUND = 0
+    SEARCH = 1
+    POLISH = 2
+
+
+class Task(NamedTuple):
+    """What all shards do until they have settled, or have used up the steps or the seconds."""
+
+    goal: Goal
+    steps: float
+    seconds: float = np.inf
+    seed: int = 0
+    sweeps: int = 1  # In each step.
+    lockstep: bool = False
+
+
+class News(NamedTuple):
+    changes: Changes
+    positions: Point  # While polishing: the value of each issue of the link that the sender owns.
+
+
+# These are in units of a typical payment.
+_SEARCH_TOLERANCE = 1e-3
+_EXACT_TOLERANCE = 1e-12
+_LEAST_GAIN = 1e-9
+_STRONGEST_LEANING = 30.0
+
+TUNE = dict(damping=0.3, rate=0.1, power=2, keep=1.0, noise=(0.01, 1.0), fade=0.0)
+
+
+class Shard:
+    def __init__(self, part: Part, constraints: Graph) -> None:
+        self._part, count = part, len(part.issues)
+        graph = part.renumbered(constraints)
+        self._single = lay_out(graph)
+        self._layout = layout = self._single if part.copies == 1 else lay_out(_repeated(graph, part.copies))
+        self._order = np.arange(len(layout.constraints), dtype=np.uint32)
+        self._messages, self._beliefs = aligned_zeros(layout.slots), aligned_zeros(len(layout.unary))
+        self._owned = np.tile(part.owned, part.copies)
+        self._decided = np.flatnonzero(self._owned)
+        self._has_interior = bool(len(graph) and (part.owned & (part.holders == 1)).any())
+        offsets = count * np.arange(part.copies)[:, None]
+        self._linked = {other: (offsets + issues).ravel() for other, issues in part.links.items()}
+        self._links = {other: Link(layout.issues[issues]) for other, issues in self._linked.items()}
+        self._point = np.zeros(len(layout.issues), np.int32)
+        self.neighbours = tuple(part.links)
+
+    def begin(self, task: Task, start: Point | None = None, weight: float = 1.0) -> None:
+        """Forget all messages. Polishing begins at `start`, which has a row for each copy."""
+        self._task, self._weight = task, weight
+        self._rng = np.random.default_rng((task.seed, *self._part.issues[:1], *self.neighbours))
+        self._unheard = set(self._links)
+        for link in self._links.values():
+            link.forget()
+        self._beliefs[:] = self._layout.unary * weight
+        self._own = aligned_zeros(len(self._beliefs))  # What this shard adds, besides messages and `unary`.
+        if start is not None:
+            self._point, self._weighed = start.flatten(), None
+            self._told = {
+                other: self._point[issues[self._owned[issues]]] for other, issues in self._linked.items()
+            }
+            self._beliefs[self._beliefs > -np.inf] = 0
+        else:
+            self._messages[:] = 0
+        if task.goal == Goal.SEARCH:
+            self._own[:] = self._noise()
+            self._beliefs += self._own
+
+    def step(self, progress: float) -> bool:
+        """One step, at a progress from 0 to 1. True if it wants another even without news."""
+        if self._task.goal == Goal.POLISH:
+            return self._polish()
+        if self._task.goal == Goal.BOUND:
+            self._tighten()
+        else:
+            self._sweep(Rule(TUNE["damping"], self._weight), self._task.sweeps)
+            strongest = _STRONGEST_LEANING * self._part.unit
+            rate = TUNE["rate"] * progress ** TUNE["power"]
+            keep = 1 - TUNE["fade"] * (1 - progress)
+            _reinforce(self._layout, self._decided, self._beliefs, self._own, keep, rate, strongest)
+        return self._has_interior
+
+    def tell(self, other: int) -> News | None:
+        exact = self._task.goal != Goal.SEARCH
+        tolerance = self._part.unit * (_EXACT_TOLERANCE if exact else _SEARCH_TOLERANCE)
+        changes, positions = self._links[other].tell(self._beliefs, tolerance, exact), self._point[:0]
+        if self._task.goal == Goal.POLISH:
+            issues = self._linked[other]
+            if not np.array_equal(now := self._point[issues[self._owned[issues]]], self._told[other]):
+                self._told[other] = positions = now
+        return News(changes, positions) if len(changes.issues) or len(positions) else None
+
+    def hear(self, other: int, news: News | None) -> None:
+        self._unheard.discard(other)
+        if news is not None:
+            self._links[other].hear(self._beliefs, news.changes, self._task.goal != Goal.SEARCH)
+            if len(news.positions):
+                issues = self._linked[other]
+                self._point[issues[~self._owned[issues]]] = news.positions
+
+    def positions(self) -> Point:
+        """The values of the issues that this shard owns, with a row for each copy."""
+        point = self._point if self._task.goal == Goal.POLISH else _best(self._layout, self._beliefs)
+        return point[self._owned].reshape(self._part.copies, -1)
+
+    def values(self, points: Point) -> Floats:
+        """What this shard's constraints pay for each row."""
+        return values_of(self._single, points)
+
+    def bound(self) -> tuple[float, bool]:
+        """Its share of an upper bound, once that task has settled, and whether it pays only whole numbers."""
+        tops = (
+            np.maximum.reduceat(self._beliefs, self._layout.issues["at"]) if len(self._point) else self._own
+        )
+        first_copy = tops[: len(self._part.issues)][self._part.owned]
+        unsent = _EXACT_TOLERANCE * self._part.unit * len(self._part.issues)
+        return self._single.constant + float(first_copy.sum()) + unsent, self._single.whole
+
+    def _sweep(self, rule: Rule, times: int) -> None:
+        sweep_times(self._layout, self._order, self._messages, self._beliefs, rule, times)
+
+    def _tighten(self) -> None:
+        """Shards sweep at the same time, so each may hand out only its share of a belief."""
+        holders = np.maximum(np.tile(self._part.holders, self._part.copies), 1)
+        _set_aside(self._layout, 1 - 1 / holders, self._beliefs, self._own)
+        self._sweep(Rule(bounding=True), self._task.sweeps)
+        self._beliefs += self._own
+
+    def _noise(self) -> Floats:
+        """Each copy has more than the one before, and so ends in another place."""
+        loudness = np.geomspace(*TUNE["noise"], self._part.copies) * self._part.unit
+        per_issue = np.repeat(loudness, len(self._part.issues)) * self._owned
+        return self._rng.random(len(self._beliefs)) * np.repeat(per_issue, self._layout.issues["width"])
+
+    def _polish(self) -> bool:
+        """Beliefs are what each value would earn now. Half the issues that could gain move."""
+        if self._weighed is None or not np.array_equal(self._weighed, self._point):
+            gains = np.zeros(len(self._own))
+            gains[unpadded(self._layout)] = move_gains(self._layout, self._point) * self._weight
+            self._beliefs += gains - self._own
+            self._own, self._weighed = gains, self._point.copy()
+        if self._unheard:
+            return False
+        best, at = _best(self._layout, self._beliefs), self._layout.issues["at"]
+        now, gain = (
+            self._beliefs[at + self._point],
+            self._beliefs[at + best] - self._beliefs[at + self._point],
+        )
+        gaining = np.flatnonzero(self._owned & (gain > _LEAST_GAIN * (self._part.unit + np.abs(now))))
+        moving = gaining[self._rng.random(len(gaining)) < 0.5]
+        self._point[moving] = best[moving]
+        return len(gaining) > 0
+
+
+def _repeated(graph: Graph, copies: int) -> Graph:
+    sizes, count = np.tile(graph.sizes, copies), len(graph.sizes)
+    return joined([replace(graph, sizes=sizes, issue=graph.issue + copy * count) for copy in range(copies)])
+
+
+@kernel
+def _best(layout: Layout, beliefs: Floats) -> Point:
+    point = np.empty(len(layout.issues), np.int32)
+    decode(layout, beliefs, point)
+    return point
+
+
+@kernel
+def _set_aside(layout: Layout, shares: Floats, beliefs: Floats, aside: Floats) -> None:
+    for i in range(len(shares)):
+        for k in range(layout.issues[i].at, layout.issues[i].at + layout.issues[i].size):
+            aside[k] = shares[i] * beliefs[k]
+            beliefs[k] -= aside[k]
+
+
+@kernel
+def _reinforce(
+    layout: Layout,
+    issues: NDArray[np.int64],
+    beliefs: Floats,
+    leanings: Floats,
+    keep: float,
+    rate: float,
+    strongest: float,
+) -> None:
+    """Lean each of the issues further towards what it believes, so that in the end all settle."""
+    for i in issues:
+        issue = layout.issues[i]
+        top = top_score(beliefs, issue.at, issue.width)
+        for k in range(issue.at, issue.at + issue.width, LANES):
+            old = load(leanings, k)
+            new = larger(old * keep + larger(load(beliefs, k) - top, -strongest) * rate, -strongest)
+            store(leanings, k, new)
+            store(beliefs, k, load(beliefs, k) + (new - old))
