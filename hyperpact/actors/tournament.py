@@ -17,7 +17,7 @@ from hyperpact.actors.shipping import Parcel
 from hyperpact.errors import HyperpactError, InputError
 from hyperpact.protocol.alternating import Outcome
 from hyperpact.protocol.records import FAILURE
-from hyperpact.tournaments.arena import LARGEST_BATCH, Arena, gathered
+from hyperpact.tournaments.arena import LARGEST_BATCH, Arena
 from hyperpact.tournaments.isolation import play_isolated
 from hyperpact.tournaments.store import Row
 
@@ -26,13 +26,13 @@ _MOST_LOSSES = 10  # Of workers on one session, or in a row before they start.
 _PATIENCE = 900  # Seconds without a running worker. New cloud nodes take minutes.
 
 
-@ray.remote(enable_task_events=False)
+@ray.remote
 class TournamentWorker:
     def __init__(self, arena: Arena) -> None:
         self._arena = arena
 
     def play(self, numbers: list[int]) -> Iterator[list[Row]]:
-        yield from gathered(play_isolated(self._arena, numbers))
+        yield from play_isolated(self._arena, numbers)
 
 
 @dataclass
@@ -56,7 +56,7 @@ class _Dealer:
         self._failed_starts = 0
 
     def play(self, workers: int, cores_each: float) -> Iterator[list[Row]]:
-        self._workers, self._options = workers, {"num_cpus": cores_each}
+        self._workers, self._options = workers, {"num_cpus": cores_each, "enable_task_events": False}
         try:
             for _ in range(workers):
                 self._hire()

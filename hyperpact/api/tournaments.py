@@ -31,6 +31,9 @@ MAX_SESSIONS = 20_000_000
 MAX_STRATEGIES = 200
 MAX_WORKERS = 2_000
 
+Progress = Callable[[int, int, int], None]
+"""Told how many sessions are stored, how many are planned, and how many of this run's have failed."""
+
 
 @dataclass(frozen=True)
 class Tournament(Shown):
@@ -76,7 +79,7 @@ def tournament(
     workers: int | None = None,
     turn_seconds: float = DEFAULT_TURN_SECONDS,
     report: PathLike | None = None,
-    progress: Callable[[int, int], None] = lambda stored, planned: None,
+    progress: Progress = lambda stored, planned, failed: None,
 ) -> Tournament:
     """Play `sessions` negotiations and store each in the folder `out`, where the same call resumes.
 
@@ -175,18 +178,14 @@ def _terms(arena: Arena, scenarios: dict[str, Scenario]) -> store.Terms:
 
 
 def _play(
-    arena: Arena,
-    stored: store.Store,
-    ray: str | None,
-    workers: int | None,
-    progress: Callable[[int, int], None],
+    arena: Arena, stored: store.Store, ray: str | None, workers: int | None, progress: Progress
 ) -> float:
     """Play and store the missing sessions. Returns the seconds from the first result to the last."""
     planned = arena.plan.sessions
     done = bytearray(planned)
     for number in stored.numbers():
         done[number] = True
-    progress(count := sum(done), planned)
+    progress(count := sum(done), planned, failed := 0)
     if count == planned:
         return 0.0
     for _, parties in arena.scenarios:
@@ -205,7 +204,8 @@ def _play(
             ended = time.perf_counter()
             began = began or ended - max(row.seconds for row in rows)
             stored.add(rows)
-            progress(count := count + len(rows), planned)
+            count, failed = count + len(rows), failed + sum(row.error is not None for row in rows)
+            progress(count, planned, failed)
     return ended - began
 
 

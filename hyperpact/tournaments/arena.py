@@ -1,10 +1,11 @@
 """Playing and scoring one session of a plan."""
 
 import functools
+import math
 import random
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from time import monotonic
 
 import numpy as np
@@ -22,6 +23,7 @@ from hyperpact.tournaments.store import Row
 
 STORING_SECONDS = 0.1
 LARGEST_BATCH = 512
+_FULL_FRONTS = 10
 _LONGEST_ERROR = 6_000
 
 
@@ -34,9 +36,7 @@ class Arena:
     plan: Plan
     deadline: Deadline
     turn_seconds: float
-
-    def __post_init__(self) -> None:
-        self._warm: set[Party] = set()
+    _warm: set[Party] = field(default_factory=set)
 
     def is_built_in(self, strategy: int) -> bool:
         origin = self.makers[strategy].origin
@@ -54,7 +54,7 @@ class Arena:
         for strategy in session.strategies:
             if isinstance(origin := self.makers[strategy].origin, Origin):
                 origin.load()
-        _front(self, session.scenario, frozenset(session.parties))
+        self._front(session.scenario, frozenset(session.parties))
 
     def negotiate(self, session: Session, watch: Watch = lambda seat, time: None) -> Outcome:
         makers = [self.makers[strategy] for strategy in session.strategies]
@@ -70,7 +70,7 @@ class Arena:
         if outcome.ending == FAILURE and outcome.culprit is not None:
             payoffs[outcome.culprit] = min(0.0, reservations[outcome.culprit])
         contract = outcome.contract(parties[0].space)
-        front = _front(self, session.scenario, frozenset(session.parties))
+        front = self._front(session.scenario, frozenset(session.parties))
         point = np.array([[utility for _, utility in sorted(zip(session.parties, utilities, strict=True))]])
         return Row(
             session=session.number,
@@ -96,6 +96,16 @@ class Arena:
     def _parties(self, session: Session) -> list[Party]:
         return [self.scenarios[session.scenario][1][party] for party in session.parties]
 
+    @functools.cached_property
+    def _front(self) -> Callable[[int, frozenset[int]], Front]:
+        return functools.lru_cache(LARGEST_BATCH)(self._find_front)
+
+    def _find_front(self, scenario: int, seated: frozenset[int]) -> Front:
+        """A scenario with many ways to choose its parties has many fronts, so each gets less effort."""
+        _, parties = self.scenarios[scenario]
+        effort = min(1, max(0.1, _FULL_FRONTS / math.comb(len(parties), len(seated))))
+        return find_front([parties[party] for party in sorted(seated)], effort=effort)
+
 
 def play_here(arena: Arena, numbers: Iterable[int]) -> Generator[list[Row], None, None]:
     """Play in this process, with no guard against a strategy that hangs or ends it."""
@@ -115,22 +125,17 @@ def gathered(finished: Iterable[list[Row]]) -> Generator[list[Row], None, None]:
         yield waiting
 
 
-@functools.lru_cache(LARGEST_BATCH)
-def _front(arena: Arena, scenario: int, parties: frozenset[int]) -> Front:
-    return find_front([arena.scenarios[scenario][1][party] for party in sorted(parties)])
-
-
 @contextmanager
 def _seeded_globals(seed: int) -> Iterator[None]:
     """Make a strategy repeatable even if it draws from `random` or `numpy.random` instead of `view.rng`."""
-    python_state, numpy_generator = random.getstate(), np.random.get_bit_generator()
+    python_state, numpy_state = random.getstate(), np.random.get_state()  # noqa: NPY002
     random.seed(seed)
-    np.random.set_bit_generator(np.random.MT19937(seed))
+    np.random.seed(seed)  # noqa: NPY002
     try:
         yield
     finally:
         random.setstate(python_state)
-        np.random.set_bit_generator(numpy_generator)
+        np.random.set_state(numpy_state)  # noqa: NPY002
 
 
 def _storable(error: str) -> str:

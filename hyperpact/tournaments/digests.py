@@ -35,7 +35,7 @@ def strategy_digest(maker: Maker) -> str:
     return hashlib.sha256(repr(list(_described((build, maker.parameters)))).encode()).hexdigest()
 
 
-def _described(thing: Any, depth: int = 6) -> Iterator[str]:
+def _described(thing: Any, within: tuple[int, ...] = ()) -> Iterator[str]:
     """The code and the data of an object, in a form that is the same in every process."""
     parts: Any = ()
     if isinstance(thing, type):
@@ -56,18 +56,22 @@ def _described(thing: Any, depth: int = 6) -> Iterator[str]:
         parts = thing.func, thing.args, thing.keywords
     elif isinstance(thing, Origin):
         parts = [thing.load()]
-    elif getattr(thing, "__dict__", None) is not None and not inspect.ismodule(thing):
+    elif hasattr(thing, "__dict__") and not _is_standard(type(thing)):
         parts = type(thing), vars(thing)
     else:
         yield re.sub(r" at 0x\w+", "", repr(thing))
-    for part in parts if depth else ():
-        yield from _described(part, depth - 1)
+    for part in () if id(thing) in within else parts:
+        yield from _described(part, (*within, id(thing)))
+
+
+def _is_standard(definition: Any) -> bool:
+    return (definition.__module__ or "").partition(".")[0] in sys.stdlib_module_names
 
 
 def _code(definition: Any) -> Iterator[str]:
     """The file that holds a class or a function, and the files beside it that it imports."""
     name = definition.__module__ or ""
-    if name.partition(".")[0] in ("hyperpact", *sys.stdlib_module_names):
+    if name.startswith("hyperpact.") or _is_standard(definition):
         return
     file = Path(getattr(sys.modules.get(name), "__file__", None) or "")
     if file.suffix == ".py" and file.is_file():

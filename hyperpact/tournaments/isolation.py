@@ -23,7 +23,7 @@ from multiprocessing.connection import Connection
 
 from hyperpact.protocol.alternating import Outcome
 from hyperpact.protocol.records import FAILURE
-from hyperpact.tournaments.arena import STORING_SECONDS, Arena
+from hyperpact.tournaments.arena import STORING_SECONDS, Arena, gathered
 from hyperpact.tournaments.plan import Session
 from hyperpact.tournaments.store import Row
 
@@ -37,8 +37,11 @@ _INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages())
 
 
 def play_isolated(arena: Arena, numbers: Iterable[int]) -> Iterator[list[Row]]:
-    """Yields the rows that have finished, which may be none, several times a second."""
-    waiting = deque(map(arena.plan.session, numbers))
+    """Yields rows as they finish, in the order of their numbers."""
+    return gathered(_supervised(arena, deque(map(arena.plan.session, numbers))))
+
+
+def _supervised(arena: Arena, waiting: deque[Session]) -> Iterator[list[Row]]:
     for session in waiting:
         arena.prepare(session)
     kills: Counter[tuple[int, int]] = Counter()
@@ -135,6 +138,7 @@ class _Child:
 
     def _signal(self, number: int) -> None:
         """To the child, and to any process that a strategy has started."""
+        assert self._process.pid
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, number)
 
@@ -159,6 +163,7 @@ class _Child:
 
         try:
             _detach()
+            self._results.close()
             faulthandler.enable(self._stack, all_threads=False)
             for session in sessions:
                 marks[_TIME] = marks[_CALLS] = 0

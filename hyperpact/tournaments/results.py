@@ -72,7 +72,7 @@ def _scores(row: Row) -> tuple[float, ...]:
 def failures_of(failed: Iterable[Row]) -> list[Failure]:
     """The most frequent first. Exceptions of one type from one line are the same failure."""
     counts: Counter[tuple[str | None, str, str]] = Counter()
-    first = {}
+    first: dict[tuple[str | None, str, str], tuple[str, int, str]] = {}
     for row in failed:
         error = row.error or ""
         raised = _RAISED.findall(error) if error.startswith("Traceback") else []

@@ -116,12 +116,14 @@ def reading(folder: Path) -> Iterator[Store]:
 def writing(folder: Path, terms: Terms) -> Iterator[Store]:
     """The folder's store, for this process alone. It must have these terms, and is made if need be."""
     with _locked(folder), _connected(folder / FILE_NAME) as connection:
-        if _is_blank(connection, folder / FILE_NAME):
-            with connection:
-                for statement in ("BEGIN", *_SCHEMA):
-                    connection.execute(statement)
-                connection.execute("INSERT INTO plan VALUES (?)", [msgspec.json.encode(terms).decode()])
         store = Store(connection)
+        with connection:
+            connection.execute("BEGIN")
+            for statement in _SCHEMA if _is_blank(connection, folder / FILE_NAME) else ():
+                connection.execute(statement)
+            if not store.count():  # A run that never began has no claim on the folder.
+                connection.execute("DELETE FROM plan")
+                connection.execute("INSERT INTO plan VALUES (?)", [msgspec.json.encode(terms).decode()])
         if differences := _differences(store.terms, terms):
             raise InputError(
                 f"{folder} holds another tournament: {'; '.join(differences)}. Use a new folder."

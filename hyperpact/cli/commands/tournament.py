@@ -1,6 +1,6 @@
 import shlex
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
@@ -82,25 +82,30 @@ def tournament(
 
 
 @contextmanager
-def _progress() -> Iterator[Callable[[int, int], None]]:
+def _progress() -> Iterator[tournaments.Progress]:
     """A bar on a terminal, and now and then a line in a log."""
     console, logged = Console(stderr=True), 0.0
-    columns = "Negotiating", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), "left"
+    columns = (
+        "Negotiating",
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeRemainingColumn(),
+        "left{task.description}",
+    )
     bar = Progress(
         *columns, console=console, transient=True, disable=not console.is_terminal, speed_estimate_period=600
     )
 
-    def show(stored: int, planned: int) -> None:
+    def show(stored: int, planned: int, failed: int) -> None:
         nonlocal logged
         if not bar.tasks:
             bar.add_task("", total=planned, completed=stored)
         task = bar.tasks[0]
-        bar.update(task.id, completed=stored)
+        bar.update(task.id, completed=stored, description=f", {failed:,} failed" if failed else "")
         if bar.disable and task.time_remaining and (task.elapsed or 0) >= logged + _LOG_SECONDS:
             logged = task.elapsed or 0
-            print(
-                f"{stored:,} of {planned:,} negotiations, {task.time_remaining:,.0f} s left", file=sys.stderr
-            )
+            left = f"{task.time_remaining:,.0f} s left{task.description}"
+            print(f"{stored:,} of {planned:,} negotiations, {left}", file=sys.stderr)
 
     try:
         with bar:

@@ -1,0 +1,184 @@
+"""Tournaments: speed against NegMAS, two workers against one, 100,000 negotiations, and kills.
+
+Run it with no arguments for all four, or name some: negmas, workers, large, kills.
+"""
+
+import json
+import multiprocessing
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+import hyperpact as hp
+from hyperpact.tournaments import store
+from hyperpact.tournaments.plan import Plan
+
+ISSUES, VALUES, PARTIES, SEATS, ROUNDS = 5, 5, 6, 3, 180
+EXPONENTS = {"boulware": 5.0, "linear": 1.0, "conceder": 0.5}
+RESERVATION = 0.2
+
+
+def tables():
+    """Per party, issue and value: what it adds to a utility whose maximum is 1."""
+    scores = np.random.default_rng(0).random((PARTIES, ISSUES, VALUES)) ** 2
+    return scores / scores.max(axis=2).sum(axis=1)[:, None, None]
+
+
+def save_scenario():
+    issues = {f"i{issue}": list(range(VALUES)) for issue in range(ISSUES)}
+    parties = {
+        f"p{number}": {
+            "reservation": RESERVATION,
+            "constraints": [
+                {"kind": "table", "issue": issue, "values": dict(enumerate(row))}
+                for issue, row in zip(issues, scores, strict=True)
+            ],
+        }
+        for number, scores in enumerate(tables().tolist())
+    }
+    Path("additive.json").write_text(json.dumps({"format": 1, "issues": issues, "parties": parties}))
+
+
+def start(*arguments):
+    command = [sys.executable, "-m", "hyperpact", *map(str, arguments), "--json"]
+    return psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+
+
+def tournament(out, sessions, *options):
+    strategies = ",".join(EXPONENTS)
+    options = "--strategies", strategies, "--seats", SEATS, "--sessions", sessions, "--out", out, *options
+    return start("tournament", "additive.json", *options)
+
+
+def finish(process):
+    """Its JSON, and the seconds from now until it has ended."""
+    began = time.perf_counter()
+    result = json.loads(process.communicate()[0])
+    return result, time.perf_counter() - began
+
+
+def stored(out):
+    with suppress(hp.InputError), store.reading(Path(out)) as opened:
+        return opened.count()
+    return 0
+
+
+def negmas_share(numbers):
+    """The same sessions in NegMAS, with none of its tournament's bookkeeping."""
+    import negmas
+    from negmas.preferences.value_fun import TableFun
+
+    issues = [negmas.make_issue(VALUES, f"i{issue}") for issue in range(ISSUES)]
+    ufuns = [
+        negmas.LinearAdditiveUtilityFunction(
+            [TableFun(dict(enumerate(row))) for row in scores.tolist()],
+            issues=issues,
+            reserved_value=RESERVATION,
+        )
+        for scores in tables()
+    ]
+    plan, payoffs = Plan([PARTIES], len(EXPONENTS), SEATS, 2_000, seed=0), []
+    for session in map(plan.session, numbers):
+        mechanism = negmas.SAOMechanism(issues=issues, n_steps=ROUNDS)
+        for party, strategy in zip(session.parties, session.strategies, strict=True):
+            exponent = list(EXPONENTS.values())[strategy]
+            mechanism.add(negmas.AspirationNegotiator(aspiration_type=exponent), ufun=ufuns[party])
+        state = mechanism.run()
+        payoffs.append((ufuns[session.parties[session.tested]](state.agreement), state.step))
+    return payoffs
+
+
+def against_negmas():
+    result, ours = finish(tournament("small", 2_000, "--workers", 2))
+    with store.reading(Path("small")) as opened:
+        own = np.mean([(row.payoffs[row.tested], row.rounds) for row in opened.rows()], axis=0)
+    began = time.perf_counter()
+    with multiprocessing.Pool(2) as pool:
+        other = np.concatenate(pool.map(negmas_share, [range(0, 2_000, 2), range(1, 2_000, 2)])).mean(axis=0)
+    theirs = time.perf_counter() - began
+    print("| 2,000 negotiations | Seconds | A second | Mean payoff | Mean rounds |\n|---|---|---|---|---|")
+    for name, seconds, (payoff, rounds) in (("Hyperpact", ours, own), ("NegMAS", theirs, other)):
+        print(f"| {name} | {seconds:.1f} | {2_000 / seconds:.0f} | {payoff:.3f} | {rounds:.0f} |")
+    print(f"\nRatio: {theirs / ours:.1f}. Of Hyperpact's time, {result['seconds']:.1f} s is play.\n")
+
+
+def two_workers():
+    print("| Workers | Seconds of play | With start-up |\n|---|---|---|")
+    times = []
+    for workers in (1, 2):
+        result, seconds = finish(tournament(f"workers-{workers}", 24_000, "--workers", workers))
+        times.append((result["seconds"], seconds))
+        print(f"| {workers} | {result['seconds']:.1f} | {seconds:.1f} |")
+    print("| Ratio | {:.2f} | {:.2f} |\n".format(*np.divide(*times)))
+
+
+def megabytes(process):
+    """Of the command and all that it started, with shared pages counted once."""
+    total = 0
+    for member in (process, *process.children(recursive=True)):
+        with suppress(psutil.Error):
+            total += member.memory_full_info().pss
+    return total / 2**20
+
+
+def large():
+    print("| 100,000 negotiations | |\n|---|---|")
+    process = tournament("large", 100_000)
+    for mark in (10_000, 50_000, 90_000):
+        while stored("large") < mark:
+            time.sleep(0.5)
+        print(f"| Memory at {mark:,} | {megabytes(process):.0f} MB |")
+    process.kill()
+    process.wait()
+    began, before, process = time.perf_counter(), stored("large"), tournament("large", 100_000)
+    while stored("large") == before:
+        time.sleep(0.1)
+    print(f"| From the command to the first new result, after a kill | {time.perf_counter() - began:.1f} s |")
+    assert finish(process)[0]["sessions"] == 100_000
+    print(f"| `report` | {finish(start('report', 'large'))[1]:.1f} s |")
+    print(f"| The store | {Path('large', store.FILE_NAME).stat().st_size / 2**20:.0f} MB |\n")
+
+
+def kills():
+    """Each kill comes at a random moment in start-up or play. In turn it hits the command or a worker."""
+    sessions, chance, made = 40_000, random.Random(0), 0
+    undisturbed, _ = finish(tournament("calm", sessions))
+    process = tournament("killed", sessions)
+    while made < 20:
+        before, starting = stored("killed"), made % 5 == 4
+        while not starting and stored("killed") == before and process.poll() is None:
+            time.sleep(0.05)
+        time.sleep(chance.uniform(0, 3 if starting else 0.5))
+        assert process.poll() is None, "the tournament ended before the last kill"
+        with suppress(psutil.Error, IndexError):
+            workers = [
+                p for p in process.children(recursive=True) if "TournamentWorker" in "".join(p.cmdline())
+            ]
+            victim = chance.choice(workers) if made % 2 == 0 and not starting else process
+            victim.kill()
+            made += 1
+            if victim is process:
+                process.wait()
+                process = tournament("killed", sessions)
+    result, _ = finish(process)
+    same = all(result[key] == undisturbed[key] for key in ("ranking", "comparisons", "sessions"))
+    print("| Kills | Failed negotiations | The undisturbed ranking, exactly |\n|---|---|---|")
+    print(f"| {made} | {result['failed']} | {'yes' if same else 'no'} |\n")
+
+
+if __name__ == "__main__":
+    parts = {"negmas": against_negmas, "workers": two_workers, "large": large, "kills": kills}
+    os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        save_scenario()
+        for name in sys.argv[1:] or parts:
+            parts[name]()
