@@ -5,9 +5,11 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from time import monotonic
 from typing import Any, NamedTuple
 
 import ray
+from ray._private.state import actors as actor_table
 from ray.exceptions import ActorDiedError, ActorUnavailableError, ActorUnschedulableError
 
 from hyperpact.actors.capacity import ACTOR_MEMORY, MEGABYTE, Capacity, capacity
@@ -19,16 +21,19 @@ Actor = Any  # Ray's handle, whose methods are known only when it runs.
 LOST = (ActorDiedError, ActorUnavailableError, ActorUnschedulableError)  # What a call on a dead actor raises.
 KINDS = ("issue", "constraint", "agent", "mediator")
 
-_TOKEN_CORES = 0.001
-_PATIENCE = 60  # Seconds without any actor starting.
-_PATIENCE_FOR_NEW_NODES = 900
+_TOKEN_CORES = (
+    0.001  # Enough to keep an actor off a head without CPUs, and too little to shut out other jobs.
+)
+_SECONDS_BETWEEN_LOOKS = 5
+_PATIENCE = 60  # Seconds without any actor being placed.
+_PATIENCE_FOR_NEW_NODES = 600
 _MOST_STARTS = 5
 
 
 class Role(NamedTuple):
     """What a class of actors is and needs."""
 
-    kind: str  # One of KINDS, or "worker".
+    kind: str  # One of KINDS.
     actor_class: type
     memory: float = ACTOR_MEMORY
     cores: float = 0.1  # How much of a core one keeps busy. The autoscaler adds nodes to match.
@@ -36,8 +41,7 @@ class Role(NamedTuple):
 
 
 class _Order(NamedTuple):
-    role: Role
-    cores: float
+    role: Role  # With the cores and memory to reserve.
     arguments: tuple[Any, ...]
 
 
@@ -58,11 +62,13 @@ class Crew:
 
     def start_all(self, wanted: Sequence[tuple[Role, Sequence[tuple[Any, ...]]]]) -> list[list[Actor]]:
         """The actors of several roles, which start side by side."""
-        room = capacity()
-        _check_fits(room, [role for role, arguments in wanted for _ in arguments])
-        share = _share_of_a_core(room, sum(len(arguments) for _, arguments in wanted))
+        room, roles = capacity(), [role for role, arguments in wanted for _ in arguments]
+        _check_fits(room, roles)
         orders = [
-            _Order(role, min(role.cores, share), each) for role, arguments in wanted for each in arguments
+            _Order(reserving, each)
+            for role, arguments in wanted
+            for reserving in [_reserving(role, room, len(roles))]
+            for each in arguments
         ]
         actors = iter(self._run(orders))
         return [[next(actors) for _ in arguments] for _, arguments in wanted]
@@ -74,7 +80,7 @@ class Crew:
     def mended(self, actors: Sequence[Actor]) -> list[Actor]:
         """The same actors, with a blank one in place of each that is lost."""
         calls = [actor.__ray_ready__.remote() for actor in actors]
-        lost = [actor for actor, call in zip(actors, calls, strict=True) if not _answers(call)]
+        lost = [actor for actor, call in zip(actors, calls, strict=True) if _error_of(call)]
         new = dict(zip(lost, self._run([self._remove(actor) for actor in lost]), strict=True))
         return [new.get(actor, actor) for actor in actors]
 
@@ -88,31 +94,51 @@ class Crew:
 
     def _create(self, order: _Order) -> Actor:
         role = order.role
-        options = {"max_concurrency": role.threads} if role.threads > 1 else {}
-        actor = (
-            _remote(role.actor_class)
-            .options(num_cpus=order.cores, memory=int(role.memory), scheduling_strategy="SPREAD", **options)
-            .remote(*order.arguments)
-        )
+        options = {"num_cpus": role.cores, "memory": int(role.memory), "scheduling_strategy": "SPREAD"}
+        if role.threads > 1:
+            options["max_concurrency"] = role.threads
+        actor = _remote(role.actor_class).options(**options).remote(*order.arguments)
         self._orders[actor] = order
         return actor
 
     def _run(self, orders: list[_Order]) -> list[Actor]:
         actors = [self._create(order) for order in orders]
-        starts = [1] * len(actors)
-        starting = {actor.__ray_ready__.remote(): index for index, actor in enumerate(actors)}
-        while starting:
-            ready = _next_ready(list(starting), len(actors))
-            index = starting.pop(ready)
-            try:
-                ray.get(ready)
-            except LOST as error:
-                if starts[index] == _MOST_STARTS or getattr(error, "actor_init_failed", False):
-                    raise HyperpactError(f"an actor could not start: {error}") from None
-                starts[index] += 1
-                actors[index] = self._create(self._remove(actors[index]))
-                starting[actors[index].__ray_ready__.remote()] = index
-        return actors
+        for _ in range(_MOST_STARTS):
+            calls = {actor.__ray_ready__.remote(): actor for actor in actors}
+            unplaced = self._wait_for_places(calls)
+            again = {actor: self._remove(actor) for actor in unplaced}
+            for actor, (
+                role,
+                arguments,
+            ) in again.items():  # The cluster cannot grow, so they share its cores.
+                again[actor] = _Order(role._replace(cores=_TOKEN_CORES), arguments)
+            for call, actor in calls.items():
+                if actor not in again and (error := _error_of(call)):
+                    if getattr(error, "actor_init_failed", False):
+                        raise HyperpactError(f"an actor could not start: {error}")
+                    again[actor] = self._remove(actor)
+            if not again:
+                return actors
+            actors = [self._create(again[actor]) if actor in again else actor for actor in actors]
+        raise HyperpactError(f"an actor could not start: its process died {_MOST_STARTS} times")
+
+    def _wait_for_places(self, calls: dict[ray.ObjectRef, Actor]) -> list[Actor]:
+        """Wait until every actor has a node. Returns those that could have one only by reserving less."""
+        unplaced, since = list(calls.values()), monotonic()
+        while pending := ray.wait(list(calls), num_returns=len(calls), timeout=_SECONDS_BETWEEN_LOOKS)[1]:
+            before, unplaced = unplaced, [calls[call] for call in pending if not _is_placed(calls[call])]
+            if len(unplaced) < len(before) or not unplaced:
+                since = monotonic()
+            elif monotonic() - since < _PATIENCE_FOR_NEW_NODES and capacity().addable:
+                continue
+            elif greedy := [actor for actor in unplaced if self._orders[actor].role.cores > _TOKEN_CORES]:
+                return greedy
+            elif monotonic() - since > _PATIENCE:
+                raise HyperpactError(
+                    f"the job cannot be placed: Ray found no room for {len(unplaced)} of its actors; "
+                    "`ray status` shows what holds the cluster's CPUs and memory"
+                )
+        return []
 
 
 @contextmanager
@@ -131,45 +157,39 @@ def _remote(actor_class: type) -> Any:
     return ray.remote(enable_task_events=False)(actor_class)
 
 
-def _answers(call: ray.ObjectRef) -> bool:
+def _error_of(call: ray.ObjectRef) -> Exception | None:
     try:
         ray.get(call)
-    except LOST:
-        return False
-    return True
+    except LOST as error:
+        return error
+    return None
+
+
+def _is_placed(actor: Actor) -> bool:
+    return bool(actor_table(actor._actor_id.hex()).get("Pid"))
 
 
 def _check_fits(room: Capacity, roles: list[Role]) -> None:
-    if not room.cores:
+    if not room.running and not room.addable:
         raise HyperpactError(
             "the job can never be placed: no node of the Ray cluster has CPUs, and none can be added"
         )
-    needed = sum(role.memory for role in roles)
-    if roles and (
-        room.holds(needed / len(roles)) < len(roles) or not room.holds(max(role.memory for role in roles))
-    ):
+    sizes = [role.memory for role in roles]
+    if sizes and (room.holds(sum(sizes) / len(sizes)) < len(sizes) or not room.holds(max(sizes))):
         free = sum(node.memory for node in room.running + room.addable)
         raise HyperpactError(
-            f"the job cannot be placed: its {len(roles):,} actors need {needed / MEGABYTE:,.0f} MB, "
+            f"the job cannot be placed: its {len(sizes):,} actors need {sum(sizes) / MEGABYTE:,.0f} MB, "
             f"and the nodes of the Ray cluster have {free / MEGABYTE:,.0f} MB free between them"
         )
 
 
-def _share_of_a_core(room: Capacity, count: int) -> float:
-    """Reserved cores make the autoscaler add nodes. If it has none, they only shut out other jobs."""
+def _reserving(role: Role, room: Capacity, count: int) -> Role:
+    """Reserved cores make the autoscaler add nodes. If it can add none, they only shut out other jobs."""
     if not room.addable:
-        return _TOKEN_CORES
-    addable = sum(node.cores for node in room.addable)
-    return max(_TOKEN_CORES, math.floor(900 / math.ceil(count / max(addable, room.cores / 2))) / 1000)
-
-
-def _next_ready(starting: list[ray.ObjectRef], count: int) -> ray.ObjectRef:
-    ready, _ = ray.wait(starting, timeout=_PATIENCE)
-    if not ready and capacity().addable:
-        ready, _ = ray.wait(starting, timeout=_PATIENCE_FOR_NEW_NODES)
-    if not ready:
-        raise HyperpactError(
-            f"the job cannot be placed: Ray found no room for {len(starting)} of {count} actors; "
-            "`ray status` shows what holds the cluster's CPUs and memory"
-        )
-    return ready[0]
+        return role._replace(cores=_TOKEN_CORES)
+    actors_a_core = math.ceil(
+        count / max(1, sum(int(node.free_cores) for node in room.running + room.addable))
+    )
+    share = math.floor(900 / actors_a_core) / 1000  # A tenth of each core stays free for other jobs.
+    memory = role.memory if all(node.declares_memory for node in room.addable) else 0
+    return role._replace(cores=max(_TOKEN_CORES, min(role.cores, share)), memory=memory)

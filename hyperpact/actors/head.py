@@ -10,6 +10,7 @@ import signal
 import sys
 import tempfile
 from contextlib import suppress
+from typing import Any
 
 import psutil
 from ray._private import utils
@@ -20,7 +21,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 _LONGEST_TEMP_PATH = 50  # The path of a socket holds about 100 bytes.
 
 
-class _Head(Node):
+class _QuietNode(Node):
     def start_api_server(self, **_options: object) -> None:  # type: ignore[override]
         """Left out: even with the dashboard off, it asks the cloud metadata addresses where it runs."""
 
@@ -31,21 +32,21 @@ def _usable_cores() -> int:
     return min(cores, len(os.sched_getaffinity(0))) if sys.platform == "linux" else cores
 
 
-def _start(folder: str) -> Node:
+def _start_node(folder: str, **options: Any) -> Node:
+    """Start a node on loopback. It is the head unless `options` give a `gcs_address`."""
     # With `ray[default]` installed, the node's agent would otherwise serve metrics and jobs.
     utils.get_dashboard_dependency_error = lambda: ImportError("not wanted")
     params = RayParams(
         node_ip_address="127.0.0.1",
         temp_dir=folder,
         session_name="session",
-        num_cpus=_usable_cores(),
         num_gpus=0,
         resources={"TPU": 0},  # Looking for one would ask the cloud too.
         include_dashboard=False,
         include_log_monitor=False,
-        no_monitor=True,
+        **options,
     )
-    return _Head(params, head=True, shutdown_at_exit=False)
+    return _QuietNode(params, head="gcs_address" not in options, shutdown_at_exit=False)
 
 
 def _end_descendants() -> None:
@@ -56,14 +57,15 @@ def _end_descendants() -> None:
         psutil.wait_procs(descendants, timeout=1)
 
 
-def main() -> None:
+def hold(**options: Any) -> None:
+    """Run a node until this process is told to stop."""
     if sys.platform == "linux":  # Orphans stay our descendants.
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     parent = "/tmp" if len(tempfile.gettempdir()) > _LONGEST_TEMP_PATH else None
     with tempfile.TemporaryDirectory(prefix="hyperpact-", dir=parent) as folder:
         try:
-            node = _start(folder)
+            node = _start_node(folder, **options)
             print(node.address, flush=True)
             sys.stdin.read()
         finally:
@@ -72,4 +74,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    hold(num_cpus=_usable_cores(), no_monitor=True)

@@ -13,7 +13,7 @@ from ray._raylet import AuthenticationTokenLoader
 from hyperpact.errors import HyperpactError
 
 # Never for the nodes of a real cluster.
-ENVIRONMENT = {
+_ENVIRONMENT = {
     "PYTHONHASHSEED": "0",  # A strategy that loops over a set plays alike in every actor.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Despite its name, this keeps Ray on loopback on Linux too.
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -25,10 +25,17 @@ ENVIRONMENT = {
 @contextmanager
 def local_ray() -> Iterator[str]:
     """The address of a new Ray on loopback, which admits only this process."""
-    with _own_token(), tempfile.TemporaryFile("w+", errors="replace") as log:
+    with own_token(), node_process("-m", "hyperpact.actors.head") as (address, _):
+        yield address
+
+
+@contextmanager
+def node_process(*program: str) -> Iterator[tuple[str, int]]:
+    """Run a Python program that calls `head.hold`. Gives the cluster's address and the process's id."""
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
         head = subprocess.Popen(
-            [sys.executable, "-P", "-m", "hyperpact.actors.head"],
-            env=os.environ | ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+            [sys.executable, "-P", *program],
+            env=os.environ | _ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,
@@ -40,7 +47,7 @@ def local_ray() -> Iterator[str]:
             if not (address := head.stdout.readline().strip()):
                 log.seek(0)
                 raise HyperpactError(f"the local Ray did not start:\n{log.read()[-2000:]}")
-            yield address
+            yield address, head.pid
         finally:
             head.terminate()
             head.communicate()
@@ -59,7 +66,7 @@ def restoring_variable(name: str) -> Iterator[None]:
 
 
 @contextmanager
-def _own_token() -> Iterator[None]:
+def own_token() -> Iterator[None]:
     """Ray would otherwise save a token in the user's home."""
     with restoring_variable("RAY_AUTH_TOKEN"):
         os.environ["RAY_AUTH_TOKEN"] = secrets.token_hex(32)
