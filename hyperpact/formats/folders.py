@@ -4,6 +4,7 @@ import filecmp
 import importlib
 import re
 import shlex
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,7 +24,10 @@ class Reader(Protocol):
     """The module of a format."""
 
     def role(self, path: Path) -> str | None:
-        """ "domain", "profile", or None for a stray file. One that may be a broken profile is a profile."""
+        """Whether the file is a "domain", a "profile", "both" or (None) a stray.
+
+        One that may be a broken profile is a profile, so that no party is lost in silence.
+        """
 
     def read(self, domain: Path, profiles: Mapping[str, Path], notes: list[str]) -> list[Party]:
         """A party for each profile. It adds to `notes` what it changed or left out."""
@@ -64,11 +68,12 @@ def _contents(folder: Path) -> _Contents:
         if not (candidates := [path for path in files if path.suffix.lower() in suffixes]):
             continue
         reader: Reader = importlib.import_module(f"hyperpact.formats.{module}")
-        found: dict[str | None, list[Path]] = {"domain": [], "profile": [], None: []}
+        found: dict[str | None, list[Path]] = defaultdict(list)
         for path in candidates:
             found[reader.role(path)].append(path)
-        if found["domain"]:
-            return _Contents(reader, _only(found["domain"]), _named(folder, found["profile"]), found[None])
+        if domains := found["domain"] or found["both"][:1]:
+            profiles = sorted(found["profile"] + found["both"], key=_natural_order)
+            return _Contents(reader, _only(domains), _named(folder, profiles), found[None])
         orphans += found["profile"]
     if orphans:
         listed = ", ".join(path.name for path in orphans[:10])

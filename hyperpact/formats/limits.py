@@ -11,6 +11,7 @@ MAX_VALUES_TIMES_PARTIES = 200_000_000
 MAX_CELLS_IN_ALL = 50_000_000
 
 TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
+TOO_LARGE_FOR_TEXT = f"the scenario needs over {MAX_FILE_BYTES // 2**20} MiB as text; write a .msgpack file"
 
 
 def check_size(space: Space, parties: int, cells: int) -> None:

@@ -13,8 +13,8 @@ from hyperpact.errors import InputError, at, unknown
 from hyperpact.formats import schema
 from hyperpact.formats.documents import opened
 from hyperpact.formats.limits import check_size
+from hyperpact.formats.tables import keyed_by_value
 from hyperpact.formats.validation import validated
-from hyperpact.formats.yaml_data import scalar
 from hyperpact.model.constraints import AnyConstraint, Bell, Cube, Plane, Table
 from hyperpact.model.domains import Domain, Labels, Reals, as_domain
 from hyperpact.model.space import Space
@@ -97,7 +97,7 @@ def _constraint(space: Space, constraint: schema.Constraint) -> AnyConstraint:
         with at("issues" if constraint.issue is UNSET else "issue"):
             domains = [space.domains[space.index(name)] for name in _scope(constraint)]
         with at("values"):
-            return Table(_scope(constraint), _table_values(domains[:32], constraint.values))
+            return Table(_scope(constraint), keyed_by_value(domains[:32], constraint.values))
     given = msgspec.to_builtins(constraint)
     kind = {"cube": Cube, "plane": Plane, "bell": Bell}[given.pop("kind")]
     return kind(given.pop("value", 0), **given)
@@ -105,23 +105,3 @@ def _constraint(space: Space, constraint: schema.Constraint) -> AnyConstraint:
 
 def _scope(table: schema.Table) -> list[str]:
     return [str(name) for name in ([table.issue] if table.issue is not UNSET else table.issues or [])]
-
-
-def _table_values(domains: Sequence[Domain], values: Any) -> Any:
-    """Nested mappings, keyed by the issues' own values."""
-    if not domains or not isinstance(values, list | dict):
-        return values
-    domain, keyed = domains[0], {}
-    if isinstance(values, list) and len(values) != len(domain):
-        raise InputError(f"the list needs {len(domain)} entries, one for each value, not {len(values)}")
-    labels = set(domain) if isinstance(domain, Labels) else set()
-    for key, entry in enumerate(values) if isinstance(values, list) else values.items():
-        with at(key):
-            if isinstance(key, int):
-                value = domain[key]
-            else:  # Keys are always text, also those that stand for numbers.
-                value = key if key in labels else domain[domain.position(scalar(key))]
-            if value in keyed:
-                raise InputError(f"the value {value!r} is listed twice")
-            keyed[value] = _table_values(domains[1:], entry)
-    return keyed

@@ -15,7 +15,7 @@ class _Record(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
 
 
 class Numbers(_Record):
-    """The numbers from `min` to `max` in steps of `step`, or any `real` number from the first listed to the last."""
+    """From `min` to `max` in steps of `step`, or any number from the first to the last of `real`."""
 
     min: int | float | UnsetType = UNSET
     max: int | float | UnsetType = UNSET
@@ -49,7 +49,7 @@ class Plane(_Record, tag_field="kind", tag="plane"):
 
     slopes: dict[str, float]
     value: float = 0
-    when: Box = {}  # noqa: RUF012  (msgspec copies it)
+    when: Box = {}
 
 
 class Bell(_Record, tag_field="kind", tag="bell"):
@@ -76,7 +76,7 @@ Constraint = Cube | Plane | Bell | Table
 class Party(_Record):
     """A party's raw value is the sum of its constraints."""
 
-    constraints: list[Constraint] = []  # noqa: RUF012
+    constraints: list[Constraint] = []
     reservation: Annotated[float, Meta(description="The utility of no agreement.")] = 0
     discount: Annotated[float, Meta(gt=0, le=1, description="Payoff = utility * discount^t.")] = 1
     min_value: Annotated[float, Meta(description="The raw value that counts as utility 0.")] | None = None

@@ -1,11 +1,14 @@
-"""The text of a file, and errors that name the file."""
+"""Reading and writing text files, and errors that name the file."""
 
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
 
 from hyperpact.errors import InputError
-from hyperpact.formats.limits import MAX_FILE_BYTES
+from hyperpact.files import replacing
+from hyperpact.formats.limits import MAX_FILE_BYTES, TOO_LARGE_FOR_TEXT
 
 
 def fault_in(path: Path, problem: object, line: int | None = None) -> InputError:
@@ -34,3 +37,14 @@ def _first_bytes(path: Path, count: int) -> bytes:
 
 def _decoded(data: bytes) -> str:
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+
+
+def write_lines(files: Mapping[Path, Iterable[str]]) -> None:
+    """Write all the files or none, and none that is too large to read back."""
+    with ExitStack() as drafts:
+        for path, lines in files.items():
+            with drafts.enter_context(replacing(path)).open("wb") as draft:
+                for line in lines:
+                    draft.write(line.encode() + b"\n")
+                    if draft.tell() > MAX_FILE_BYTES:
+                        raise InputError(TOO_LARGE_FOR_TEXT)

@@ -62,8 +62,9 @@ def _chosen(data: dict[str, Any], records: list[Any]) -> Any:
         return records[0]
     if field not in data:
         raise InputError(f"the key {field!r} is missing; it is one of {', '.join(by_tag)}")
-    if not isinstance(data[field], str) or data[field] not in by_tag:
-        raise InputError(unknown(field, reprlib.repr(data[field]).strip("'"), by_tag).problem, (field,))
+    if (is_odd := not isinstance(data[field], str)) or data[field] not in by_tag:
+        problem = unknown(field, reprlib.repr(data[field]) if is_odd else data[field], by_tag).problem
+        raise InputError(f"{problem} (supported: {', '.join(by_tag)})", (field,))
     return by_tag[data[field]]
 
 

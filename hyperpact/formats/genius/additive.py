@@ -26,6 +26,8 @@ def read_evaluators(
 ) -> dict[str, tuple[float, Evaluator]]:
     """The weight and the evaluator of each issue, by its name."""
     elements, weights = by_index(root, "issue"), by_index(root, "weight")
+    if any(root.under_objectives("utility")):
+        raise root.fault('a profile with a <utility> needs type="nonlinear"')
     for element in elements.values():
         issue_of(element, issues)
     evaluators = {}
@@ -36,12 +38,9 @@ def read_evaluators(
         if kind_of(element) != issue.kind:
             raise element.fault(f"{issue.name!r} is {issue.kind} in the domain, but {kind_of(element)} here")
         if index not in weights:
-            notes.append(element.note(f"{issue.name!r} has no <weight>, so it counts for nothing"))
-        weight = weights[index].number("value") if index in weights else 0.0
+            raise element.fault(f"the profile has no <weight> with index {index}, for {issue.name!r}")
         read = {"discrete": _discrete, "integer": _integer, "real": _real}[issue.kind]
-        evaluators[issue.name] = weight, read(element, issue, notes)
-    if not weights:
-        raise root.fault('the profile has no <weight>; one with boxes needs type="nonlinear"')
+        evaluators[issue.name] = weights[index].number("value"), read(element, issue, notes)
     if abs((total := sum(weight for weight, _ in evaluators.values())) - 1) > _WEIGHT_TOLERANCE:
         notes.append(root.note(f"the weights sum to {total:.4g}; as in Genius, they are not rescaled"))
     return evaluators
@@ -101,11 +100,15 @@ def _triangle(evaluator: Element) -> Evaluator:
     if not left <= peak <= right:
         raise evaluator.fault("a triangle's peak, parameter2, must be from parameter0 to parameter1")
 
-    def score(x: float) -> float:
-        if not left <= x < right:
-            return 0.0
-        return (x - left) / (peak - left) if x < peak else (right - x) / (right - peak)
-
     # With its peak on a foot, the score jumps there.
     jump = [math.nextafter(peak, -math.inf)] if peak in (left, right) else []
-    return Evaluator(lambda points: np.array([score(float(x)) for x in points]), [left, right, peak, *jump])
+    corners = left, right, peak
+    return Evaluator(
+        lambda points: np.array([triangle(float(x), *corners) for x in points]), [*corners, *jump]
+    )
+
+
+def triangle(x: float, left: float, right: float, peak: float) -> float:
+    if not left <= x < right:
+        return 0.0
+    return (x - left) / (peak - left) if x < peak else (right - x) / (right - peak)

@@ -3,14 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import numpy as np
-
 from hyperpact.errors import InputError, unknown
 from hyperpact.formats.genius.markup import Element
+from hyperpact.formats.tables import real_points
 from hyperpact.model.domains import Domain, Grid, Labels, Reals
 
 KINDS = {"discrete": Labels, "integer": Grid, "real": Reals}
-_REAL_POINTS = 21  # As many as Genius visits.
 
 
 @dataclass(frozen=True)
@@ -79,8 +77,7 @@ def _domain(issue: Element, notes: list[str]) -> Domain:
         low, high = (issue.first("range").number(end) for end in ("lowerbound", "upperbound"))
         if low > high:
             raise issue.fault(f"the interval is empty: lowerbound {low} is above upperbound {high}")
-        steps = (float(f"{x:.15g}") for x in np.linspace(low, high, _REAL_POINTS)[1:-1])
-        arguments = (tuple(sorted({low, high, *(x for x in steps if low < x < high)})),)
+        arguments = (real_points(low, high),)
     try:
         return KINDS[kind_of(issue)](*arguments)
     except InputError as error:

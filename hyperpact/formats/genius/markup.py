@@ -10,7 +10,7 @@ from hyperpact.errors import InputError, finite
 from hyperpact.formats.limits import MAX_DEPTH, TOO_DEEP
 from hyperpact.formats.text import fault_in, read_text
 
-# Genius allows the declaration anywhere, anything inside comments and quotes, and no space between attributes.
+# Genius allows the declaration anywhere, anything in comments and quotes, and no space between attributes.
 _LOOSE_PART = re.compile(r"""(<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z))|=\s*+(?:"[^"]*+"|'[^']*+')""", re.DOTALL)
 _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#[0-9]{1,7}|#x[0-9a-fA-F]{1,6});)")
 _NUMBER = re.compile(r"\s*+([-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?)[dDfF]?\s*+")

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from hyperpact.errors import InputError
 from hyperpact.formats.genius.additive import Evaluator, read_evaluators
@@ -67,35 +68,38 @@ def _profile(root: Element, issues: dict[int, Issue], notes: list[str]) -> _Prof
 
 
 def _party(name: str, space: Space, profile: _Profile, notes: list[str]) -> Party:
-    root = profile.root
     tables = [
         Table(issue, weight * evaluator.scores(space[issue]))
         for issue, (weight, evaluator) in profile.evaluators.items()
     ]
-    for tag in ("reservation", "discount_factor"):
-        for misplaced in (one for objective in root.all("objective") for one in objective.all(tag)):
-            notes.append(misplaced.note(f"as in Genius, a <{tag}> inside <objective> does not count"))
-    reservation = root.first("reservation").number("value") if root.all("reservation") else 0.0
+    reservation = _setting(profile, "reservation", notes)
+    discount = _setting(profile, "discount_factor", notes)
+    settings: dict[str, Any] = {
+        "reservation": reservation.number("value") if reservation else 0.0,
+        "discount": _discount(discount, notes) if discount else 1.0,
+    }
     try:
-        return Party(
-            name,
-            space,
-            [*tables, *profile.cubes],
-            reservation=reservation,
-            discount=_discount(root, notes),
-            min_value=0,
-            max_value=profile.max_value,
-            cap=True,
-        )
+        constraints = [*tables, *profile.cubes]
+        return Party(name, space, constraints, min_value=0, max_value=profile.max_value, cap=True, **settings)
     except InputError as error:
-        raise root.fault(error) from None
+        raise profile.root.fault(error) from None
 
 
-def _discount(root: Element, notes: list[str]) -> float:
-    for element in root.all("discount_factor")[:1]:
-        with suppress(InputError):
-            if 0 < (discount := element.number("value")) <= 1:
-                return discount
-        written = element.attributes.get("value", "")
-        notes.append(element.note(f"the discount {written!r} is not in (0, 1]; as in Genius, it becomes 1"))
+def _setting(profile: _Profile, tag: str, notes: list[str]) -> Element | None:
+    """The element that counts. In an additive profile, one inside an objective overrides the root's."""
+    inner = [one for objective in profile.root.all("objective") for one in objective.under_objectives(tag)]
+    outer = profile.root.all(tag)
+    found = [*inner, *outer] if profile.evaluators else outer
+    for element in (*inner, *outer):
+        if not found or element is not found[0]:
+            notes.append(element.note(f"as in Genius, this <{tag}> does not count"))
+    return found[0] if found else None
+
+
+def _discount(element: Element, notes: list[str]) -> float:
+    with suppress(InputError):
+        if 0 < (discount := element.number("value")) <= 1:
+            return discount
+    written = element.attributes.get("value", "")
+    notes.append(element.note(f"the discount {written!r} is not in (0, 1]; as in Genius, it becomes 1"))
     return 1.0

@@ -1,0 +1,81 @@
+import itertools
+from decimal import Decimal
+from typing import Any
+
+from hyperpact.api import checking
+from hyperpact.cli.common import (
+    MOST_ROWS,
+    Json,
+    Parties,
+    ScenarioPath,
+    names,
+    print_result,
+    print_table,
+    say,
+    working,
+)
+
+_MOST_LISTED = 8
+_MOST_PARTIES_DETAILED = 12
+
+
+def check(scenario: ScenarioPath, parties: Parties = None, as_json: Json = False) -> None:
+    """Check a scenario, and describe its issues and parties.
+
+    Example: hyperpact check scenarios/wind-farm.yaml
+    """
+    with working("Checking"):
+        checked = checking.check(scenario, parties=names(parties))
+    if as_json:
+        print_result(checked)
+    else:
+        _show(checked)
+
+
+def _show(checked: checking.Check) -> None:
+    count = f"{checked.contracts:,}" if checked.contracts < 10**15 else f"{Decimal(checked.contracts):.3g}"
+    say(
+        f"{checked.name} is valid. Parties: {len(checked.parties):,}. Issues: {len(checked.issues):,}. Contracts: {count}."
+    )
+    print_table(["Issue", "Values"], ((name, _values(values)) for name, values in checked.issues.items()))
+    print_table(
+        ["Party", "Constraints", "Reservation", "Discount", "Value at 0", "Value at 1"],
+        (
+            (name, party.constraints, party.reservation, party.discount, party.min_value, party.max_value)
+            for name, party in checked.parties.items()
+        ),
+    )
+    for name, party in itertools.islice(checked.parties.items(), _MOST_PARTIES_DETAILED):
+        if party.importance is not None and party.clusters is not None:
+            shares = [f"{issue} {share:.1%}" for issue, share in party.importance.items() if share]
+            say(f"{name}\n  Issues that matter: {_few(shares) or 'none'}")
+            say(f"  Independent clusters: {_clusters(party.clusters)}")
+    if len(checked.parties) > _MOST_PARTIES_DETAILED:
+        say("For the issues that matter to other parties, name them with --parties.")
+    if checked.notes:
+        say("\nNotes")
+        for note in checked.notes[:MOST_ROWS]:
+            say(f"  {note}")
+    if len(checked.notes) > MOST_ROWS:
+        say(f"  ... and {len(checked.notes) - MOST_ROWS:,} more; --json gives them all.")
+
+
+def _values(described: list[Any] | dict[str, Any]) -> str:
+    if isinstance(described, list):
+        return _few(described)
+    if points := described.get("real"):
+        return f"any number from {points[0]} to {points[-1]}, searched at {len(points)} points"
+    steps = f" in steps of {described['step']}" if "step" in described else ""
+    return f"{described['min']} to {described['max']}{steps}"
+
+
+def _clusters(clusters: list[list[str]]) -> str:
+    linked = [f"({_few(cluster)})" for cluster in clusters if len(cluster) > 1]
+    if not linked:
+        return "each issue on its own"
+    return _few(linked) + ("; each other issue on its own" if len(linked) < len(clusters) else "")
+
+
+def _few(items: list[Any]) -> str:
+    more = f" and {len(items) - _MOST_LISTED:,} more" if len(items) > _MOST_LISTED else ""
+    return ", ".join(map(str, items[:_MOST_LISTED])) + more

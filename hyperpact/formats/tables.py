@@ -1,0 +1,48 @@
+"""Tables over the values of issues, as the formats hold them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from hyperpact.errors import InputError, at, finite
+from hyperpact.formats.yaml_data import scalar
+from hyperpact.model.domains import Domain, Labels
+from hyperpact.model.graph import Floats
+
+_REAL_POINTS = 21  # As many as Genius visits.
+
+
+def keyed_by_value(domains: Sequence[Domain], values: Any) -> Any:
+    """Nested mappings, keyed by the issues' own values."""
+    if not domains or not isinstance(values, list | dict):
+        return values
+    domain, keyed = domains[0], {}
+    if isinstance(values, list) and len(values) != len(domain):
+        raise InputError(f"the list needs {len(domain)} entries, one for each value, not {len(values)}")
+    labels = set(domain) if isinstance(domain, Labels) else set()
+    for key, entry in enumerate(values) if isinstance(values, list) else values.items():
+        with at(key):
+            if isinstance(key, int):
+                value = domain[key]
+            else:  # Keys are always text, also those that stand for numbers.
+                value = key if key in labels else domain[domain.position(scalar(key))]
+            if value in keyed:
+                raise InputError(f"the value {value!r} is listed twice")
+            keyed[value] = keyed_by_value(domains[1:], entry)
+    return keyed
+
+
+def scores_of(domain: Domain, table: dict[str, float]) -> Floats:
+    """The numbers of a table that must list every value of one issue."""
+    keyed = keyed_by_value([domain], table)
+    for value in domain:
+        if value not in keyed:
+            raise InputError(f"the table has no entry for the value {value!r}")
+    return np.array([finite(keyed[value], f"the entry for {value!r}") for value in domain])
+
+
+def real_points(low: float, high: float) -> tuple[float, ...]:
+    """Evenly spaced points at which to tabulate, and search, a real issue."""
+    steps = (float(f"{x:.15g}") for x in np.linspace(low, high, _REAL_POINTS)[1:-1])
+    return tuple(sorted({low, high, *(x for x in steps if low < x < high)}))
