@@ -40,9 +40,8 @@ class Front:
 
     def distances(self, outcomes: Floats) -> Floats:
         """From each row of utilities to the nearest point."""
-        from scipy.spatial import KDTree
-
-        return KDTree(self.utilities).query(outcomes)[0]
+        gaps = (self.utilities - outcome for outcome in outcomes)
+        return np.sqrt([np.einsum("ij,ij->i", gap, gap).min() for gap in gaps])
 
     def nash_distances(self, outcomes: Floats) -> Floats:
         """From each row of utilities to the Nash point, or NaN if there is none."""

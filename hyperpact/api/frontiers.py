@@ -42,10 +42,10 @@ class Frontier(Shown):
 
     def distance(self, outcome: Outcome | Mapping[str, float]) -> float:
         """From a result or utilities to the nearest point. No agreement lies at the reservation values."""
-        return float(self.front.distances(self._vector(outcome)))
+        return float(self.front.distances(self._vector(outcome)[None])[0])
 
     def nash_distance(self, outcome: Outcome | Mapping[str, float]) -> float | None:
-        return None if self.nash is None else float(self.front.nash_distances(self._vector(outcome)))
+        return None if self.nash is None else float(self.front.nash_distances(self._vector(outcome)[None])[0])
 
     def _vector(self, outcome: Outcome | Mapping[str, float]) -> Floats:
         parties = self.scenario.parties

@@ -1,0 +1,209 @@
+"""What the pages of negotiations, mediations and frontiers share: outcomes against the front, and gains."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from hyperpact.analysis.frontier import Front
+from hyperpact.model.domains import Value
+from hyperpact.model.graph import Floats
+from hyperpact.model.space import Point
+from hyperpact.preferences.scenario import Scenario
+from hyperpact.report.page import Plot, Table, counted
+from hyperpact.report.style import (
+    AMBER,
+    BLUE,
+    DEAL,
+    GREEN,
+    INK,
+    PALE,
+    PINK,
+    RED,
+    RESERVATION,
+    label,
+    legend,
+    spaced,
+)
+
+_NAMED_PARTIES = 24
+_MOST_DOTS = 3000
+_SAMPLED_EDGES = 20_000_000
+_VECTOR_DOTS = 400  # More than these are drawn as a picture inside the SVG.
+_SPECIAL_STYLES = {
+    "Nash": {"marker": "D", "ms": 8, "color": GREEN},
+    "Kalai-Smorodinsky": {"marker": "s", "ms": 11, "color": PINK},
+    "Best welfare": {"marker": "o", "ms": 15, "color": AMBER},
+}
+
+
+class Marks(NamedTuple):
+    """Outcomes to draw, with a row of utilities each."""
+
+    name: str
+    utilities: Floats
+    style: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class _View:
+    x: str
+    y: str
+    project: Callable[[Floats], tuple[Floats, Floats]]
+
+
+def reservations_of(scenario: Scenario) -> Floats:
+    return np.array([party.reservation for party in scenario.parties.values()])
+
+
+def utilities_at(scenario: Scenario, points: Point) -> Floats:
+    return np.column_stack([party.utilities(points) for party in scenario.parties.values()])
+
+
+def deal_marks(utilities: Mapping[str, float] | None) -> list[Marks]:
+    return [] if utilities is None else [Marks("Agreement", np.array([list(utilities.values())]), DEAL)]
+
+
+def special_marks(front: Front) -> list[Marks]:
+    rows = front.nash, front.kalai, front.max_welfare
+    return [
+        Marks(name, front.utilities[[row]], {**style, "mfc": "none", "mew": 1.6, "ls": "", "zorder": 8})
+        for (name, style), row in zip(_SPECIAL_STYLES.items(), rows, strict=True)
+        if row is not None
+    ]
+
+
+def distance_facts(front: Front, utilities: Mapping[str, float] | None) -> dict[str, object]:
+    # A searched front of many parties is too sparse to measure against.
+    if utilities is None or not (front.exact or len(utilities) <= 3):
+        return {}
+    outcome = np.array([list(utilities.values())])
+    return {
+        "Distance to the front": float(front.distances(outcome)[0]),
+        "To the Nash point": None if front.nash is None else float(front.nash_distances(outcome)[0]),
+    }
+
+
+def front_plot(name: str, title: str, scenario: Scenario, front: Front, marks: Sequence[Marks]) -> Plot:
+    count = len(scenario.parties)
+
+    def draw(figure: Figure) -> None:
+        views, others = _views(list(scenario.parties)), _some_outcomes(scenario)
+        for axes, view in zip(figure.subplots(1, len(views), squeeze=False)[0], views, strict=True):
+            _draw_front(axes, view, front, others)
+            if count <= 3:
+                x, y = view.project(reservations_of(scenario)[None])
+                axes.axvline(x[0], label="Reservation value", **RESERVATION)
+                axes.axhline(y[0], **RESERVATION)
+            for mark in [*marks, *special_marks(front)]:
+                axes.plot(*view.project(mark.utilities), label=mark.name, **mark.style)
+        legend(figure)
+
+    found = "The exact front has" if front.exact else "The front is not exact: the search found"
+    seen = {2: "", 3: " Each panel shows it for two of the parties."}.get(
+        count, f" Each contract's {count:,} utilities are summed up by their mean and their least."
+    )
+    return Plot(
+        name, title, f"{found} {counted(len(front.points), 'point')}.{seen}", draw, 3.5 if count == 3 else 5
+    )
+
+
+def _views(names: list[str]) -> list[_View]:
+    def pair(a: int, b: int) -> _View:
+        x, y = (f"Utility of {label(names[p], 48 if len(names) == 2 else 20)}" for p in (a, b))
+        return _View(x, y, lambda utilities: (utilities[:, a], utilities[:, b]))
+
+    if len(names) > 3:
+        return [
+            _View("Mean utility", "Utility of the worst-off party", lambda u: (u.mean(axis=1), u.min(axis=1)))
+        ]
+    return [pair(a, b) for b in range(len(names)) for a in range(b)]
+
+
+def _some_outcomes(scenario: Scenario) -> Floats:
+    sizes = scenario.space.sizes
+    edges = sum(len(party.graph.issue) + len(sizes) for party in scenario.parties.values())
+    count = np.clip(_SAMPLED_EDGES // edges, 1, _MOST_DOTS)
+    points = np.random.default_rng(0).integers(sizes, size=(count, len(sizes)), dtype=np.int32)
+    return utilities_at(scenario, np.unique(points, axis=0))
+
+
+def _draw_front(axes: Axes, view: _View, front: Front, others: Floats) -> None:
+    def dots(utilities: Floats, **style: Any) -> None:
+        many = len(utilities) > _VECTOR_DOTS
+        axes.plot(
+            *view.project(utilities), marker="o", ms=2.2 if many else 4, mew=0, rasterized=many, **style
+        )
+
+    dots(others, color=PALE, ls="", label="Other contracts")
+    is_curve = front.utilities.shape[1] == 2
+    dots(
+        front.utilities[spaced(len(front.utilities), _MOST_DOTS)],
+        color=INK if is_curve else "#66727f",
+        lw=0.7 * is_curve,
+        label="Pareto front",
+    )
+    axes.set(xlabel=view.x, ylabel=view.y)
+
+
+def gains_plot(scenario: Scenario, marks: Sequence[Marks], title: str = "Each party's gain") -> Plot:
+    """The gains over the reservation values at each of `marks`, which are single outcomes."""
+    names, reservations = list(scenario.parties), reservations_of(scenario)
+
+    def draw_bars(figure: Figure) -> None:
+        axes, thickness = figure.subplots(), 0.72 / len(marks)
+        for number, mark in enumerate(marks):
+            gains = mark.utilities[0] - reservations
+            places = np.arange(len(names)) + (number - (len(marks) - 1) / 2) * thickness
+            colours = mark.style.get("color") or [BLUE if gain >= 0 else RED for gain in gains]
+            bars = axes.barh(places, gains, thickness * 0.9, reservations, color=colours, label=mark.name)
+            axes.bar_label(bars, [f"{gain:+z.3f}" for gain in gains], padding=3, fontsize=8)
+        axes.vlines(
+            reservations,
+            np.arange(len(names)) - 0.44,
+            np.arange(len(names)) + 0.44,
+            INK,
+            label="Reservation value",
+        )
+        axes.set_yticks(range(len(names)), [label(name, 36) for name in names])
+        low, high = axes.dataLim.intervalx
+        axes.set(
+            xlabel="Utility", xlim=(min(0, low - 0.1), max(1, high + 0.1)), ylim=(len(names) - 0.4, -0.6)
+        )
+        axes.grid(axis="y", visible=False)
+        legend(figure)
+
+    def draw_curves(figure: Figure) -> None:
+        axes = figure.subplots()
+        for mark in marks:
+            gains = np.sort(mark.utilities[0] - reservations)
+            edges, colour = np.arange(len(names) + 1) + 0.5, mark.style.get("color", BLUE)
+            axes.stairs(gains, edges, color=colour, fill=len(marks) == 1, lw=1.5, label=mark.name)
+        axes.axhline(0, label="Reservation value", **RESERVATION)
+        axes.set(xlabel="Parties, from the least gain to the most", ylabel="Gain in utility", xmargin=0)
+        legend(figure)
+
+    caption = "A gain is the utility, before any discount, less the party's reservation value."
+    if len(names) > _NAMED_PARTIES:
+        return Plot("gains", title, caption, draw_curves)
+    return Plot("gains", title, caption, draw_bars, 1 + len(names) * (0.14 + 0.17 * len(marks)))
+
+
+def contract_table(title: str, contracts: Mapping[str, Mapping[str, Value]]) -> Table:
+    """A column for each of the contracts."""
+    issues = next(iter(contracts.values()))
+    rows = ([issue, *(str(contract[issue]) for contract in contracts.values())] for issue in issues)
+    return Table(title, ["Issue", *contracts], rows)
+
+
+def party_table(scenario: Scenario, columns: Mapping[str, Mapping[str, object] | None]) -> Table:
+    """A row for each party, with those of the columns that exist."""
+    given = {heading: cells for heading, cells in columns.items() if cells}
+    rows = (
+        [name, *(cells.get(name) for cells in given.values()), party.reservation, party.discount]
+        for name, party in scenario.parties.items()
+    )
+    return Table("The parties", ["Party", *given, "Reservation value", "Discount"], rows)

@@ -1,0 +1,144 @@
+"""A page of facts, plots and tables, as Matplotlib figures or as HTML."""
+
+import base64
+import io
+import itertools
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import jinja2
+import matplotlib.style
+from matplotlib.figure import Figure
+
+from hyperpact.report.style import WIDTH, printable, settings
+
+MOST_ROWS = 1000
+_OPEN_ROWS = 16
+_LONGEST_TEXT = 5000
+
+
+class _NotebookFigure(Figure):
+    """Shows itself in a notebook, which a figure made without pyplot otherwise does not."""
+
+    def _repr_svg_(self) -> str:
+        svg = io.StringIO()
+        with matplotlib.style.context(["default", settings()]), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+            self.savefig(svg, format="svg", dpi=200, metadata={"Date": None})
+        return svg.getvalue()
+
+
+@dataclass(frozen=True)
+class Plot:
+    name: str
+    title: str
+    caption: str
+    draw: Callable[[Figure], None]
+    height: float = 3.6  # Inches.
+
+    def figure(self) -> _NotebookFigure:
+        with matplotlib.style.context(["default", settings()]):
+            figure = _NotebookFigure(figsize=(WIDTH, self.height), layout="constrained")
+            self.draw(figure)
+            # Ticks are made when first asked for, in the style of that moment.
+            for axes in figure.axes:
+                axes.xaxis.get_major_ticks(), axes.yaxis.get_major_ticks()
+        return figure
+
+    def image(self) -> str:
+        return "data:image/svg+xml;base64," + base64.b64encode(self.figure()._repr_svg_().encode()).decode()
+
+
+class Table:
+    """A long one starts folded, and has only the first `MOST_ROWS` rows."""
+
+    def __init__(
+        self, title: str, headings: Sequence[str], rows: Iterable[Sequence[object]], caption: str = ""
+    ) -> None:
+        self.title, self.headings, self.caption = title, headings, caption
+        self.rows = list(itertools.islice(rows, MOST_ROWS + 1))
+        if len(self.rows) > MOST_ROWS:
+            del self.rows[MOST_ROWS:]
+            self.caption += f" Only the first {MOST_ROWS:,} rows are shown."
+        self.folded = len(self.rows) > _OPEN_ROWS
+        self.numeric = [
+            any(isinstance(row[column], int | float | Interval) for row in self.rows)
+            for column in range(len(headings))
+        ]
+
+
+@dataclass(frozen=True)
+class Interval:
+    """A table's cell with a mean and its margin of error."""
+
+    mean: float
+    margin: float | None
+
+    def __str__(self) -> str:
+        return shown(self.mean) + ("" if self.margin is None else f"\u00a0±{shown(self.margin)}")
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Text that keeps its lines, such as a traceback."""
+
+    title: str
+    text: str
+    folded: bool = False
+
+
+Block = Plot | Table | Listing
+
+
+@dataclass(frozen=True)
+class Page:
+    kind: str
+    title: str
+    summary: str
+    facts: dict[str, object]  # Those that are None are left out.
+    blocks: Sequence[Block]
+    warning: str = ""
+
+    def figures(self) -> dict[str, Figure]:
+        return {block.name: block.figure() for block in self.blocks if isinstance(block, Plot)}
+
+    def document(self) -> str:
+        return _templates.get_template("document.html").render(page=self)
+
+    def fragment(self) -> str:
+        return _templates.get_template("fragment.html").render(page=self)
+
+
+def shown(value: Any) -> str:
+    """A number or a text as a page gives it."""
+    if value is None:
+        return "\N{EN DASH}"
+    if isinstance(value, float):
+        return f"{value:z,.3f}" if abs(value) < 1e12 else f"{value:.4g}"
+    if isinstance(value, int):
+        return f"{value:,}"
+    text = str(value)
+    if len(text) > _LONGEST_TEXT:
+        text = f"{text[: _LONGEST_TEXT // 2]} … {text[-_LONGEST_TEXT // 2 :]}"
+    return printable(text)
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:,.1f} s"
+
+
+_templates = jinja2.Environment(
+    loader=jinja2.PackageLoader("hyperpact.report"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.filters["shown"] = shown
+_templates.tests |= {"plot": lambda block: isinstance(block, Plot), "table": lambda b: isinstance(b, Table)}

@@ -1,0 +1,163 @@
+"""The page of `tournament` and `report`."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from hyperpact.analysis.scores import TITLES, Standing
+from hyperpact.analysis.statistics import Estimate
+from hyperpact.report.games import game_blocks
+from hyperpact.report.page import Block, Interval, Listing, Page, Plot, Table, counted, shown
+from hyperpact.report.style import BLUE, GREY, INK, label
+from hyperpact.tournaments.results import Failure
+
+_MOST_STRATEGIES = 40
+_MOST_COLUMNS = 24
+_MOST_SCENARIOS = 60
+_NUMBERED_COLUMNS = 14
+_MOST_TRACEBACKS = 10
+_RANKED_SCORES = ("payoff", "welfare", "agreement")
+
+
+def page(result: Any) -> Page:
+    """`result` is a `hyperpact.Tournament`."""
+    blocks: list[Block] = []
+    if result.ranking:
+        blocks += [_ranking_plot(result.ranking), *_score_tables(result.ranking), _scenarios_plot(result)]
+    if result.comparisons:
+        blocks.append(_comparisons_table(result))
+    blocks += [*game_blocks(result.game), *_failure_blocks(result.failures)]
+    facts = {
+        "Negotiations": result.sessions,
+        "Strategies": len(result.strategies),
+        "Scenarios": len(result.scenarios),
+        "Seats": result.seats,
+        "Deadline": result.deadline,
+        "Failed": result.failed,
+    }
+    title = result.scenarios[0] if len(result.scenarios) == 1 else counted(len(result.scenarios), "scenario")
+    return Page("Tournament", title, _summary(result), facts, blocks, _warning(result))
+
+
+def _summary(result: Any) -> str:
+    if not result.ranking:
+        return "There is no ranking yet: no draw has been played by every strategy."
+    best = result.ranking[0]
+    first = f"{best.strategy} ranks first, with a mean payoff of {shown(best.payoff)}."
+    if not result.comparisons:
+        return first
+    close = [
+        pair.worse for pair in result.comparisons if pair.better == best.strategy and not pair.significant
+    ]
+    if not close:
+        return f"{first} Its lead over every other strategy is significant."
+    rivals = " or ".join(close) if len(close) <= 2 else f"{len(close)} of the others"
+    return f"{first} Its lead over {rivals} is not significant."
+
+
+def _warning(result: Any) -> str:
+    unfinished = f"Unfinished: {result.sessions:,} of {result.planned:,} negotiations are stored. "
+    failed = f"{counted(result.failed, 'negotiation')} failed; the errors are at the end of the page."
+    return unfinished * (result.sessions < result.planned) + failed * (result.failed > 0)
+
+
+def _ranking_plot(ranking: Sequence[Standing]) -> Plot:
+    best = ranking[:_MOST_STRATEGIES]
+    caption = f"Means over {counted(best[0].draws, 'draw')} that every strategy played, with 95% intervals."
+    if len(best) < len(ranking):
+        caption += f" These are the best {len(best)} strategies."
+    return Plot("ranking", "The ranking", caption, partial(_draw_ranking, best), 0.9 + 0.27 * len(best))
+
+
+def _draw_ranking(ranking: Sequence[Standing], figure: Figure) -> None:
+    panels = figure.subplots(1, len(_RANKED_SCORES), sharey=True, width_ratios=(2.2, 1, 1))
+    for axes, score in zip(panels, _RANKED_SCORES, strict=True):
+        cells = [_interval(standing.scores[score]) or Interval(np.nan, None) for standing in ranking]
+        means, margins = [cell.mean for cell in cells], [cell.margin or 0 for cell in cells]
+        shade = BLUE if score == "payoff" else GREY
+        axes.errorbar(means, range(len(ranking)), xerr=margins, fmt="o", ms=5, color=shade, capsize=2.5)
+        axes.set(xlabel=TITLES[score], xmargin=0.1)
+        axes.locator_params(axis="x", nbins=5 if score == "payoff" else 2)
+        axes.ticklabel_format(axis="x", useOffset=False)
+    panels[0].set_yticks(range(len(ranking)), [label(standing.strategy) for standing in ranking])
+    panels[0].set_ylim(len(ranking) - 0.4, -0.6)
+
+
+def _interval(estimate: Estimate | None) -> Interval | None:
+    if estimate is None:
+        return None
+    return Interval(estimate.mean, None if estimate.high is None else estimate.high - estimate.mean)
+
+
+def _score_tables(ranking: Sequence[Standing]) -> list[Table]:
+    def table(title: str, scores: Sequence[str], caption: str) -> Table:
+        rows = ([one.strategy, *(_interval(one.scores[score]) for score in scores)] for one in ranking)
+        return Table(title, ["Strategy", *(TITLES[score] for score in scores)], rows, caption)
+
+    normalised = [score for score in TITLES if score.startswith("normalised")]
+    own, deals = ["payoff", "utility", "opponents", "welfare"], ["agreement", "time", "nash_product"]
+    return [
+        table("Scores", own, "Each mean is given with the margin of its 95% interval."),
+        table("The deals", [*deals, "front_distance", "nash_distance"], ""),
+        table("Normalised scores", normalised, "Each scenario's worst result counts as 0 and its best as 1."),
+    ]
+
+
+def _scenarios_plot(result: Any) -> Plot:
+    strategies = [standing.strategy for standing in result.ranking[:_MOST_COLUMNS]]
+    played = [(name, ranking) for name, ranking in result.by_scenario.items() if ranking]
+    payoffs = {
+        name: {one.strategy: one.payoff for one in ranking} for name, ranking in played[:_MOST_SCENARIOS]
+    }
+    caption = "Mean payoffs. Within each scenario, the best is darkest."
+    if len(strategies) < len(result.ranking) or len(payoffs) < len(played):
+        caption += f" Shown: the best {len(strategies)} strategies in the first {len(payoffs)} scenarios."
+    draw = partial(_draw_scenarios, strategies, payoffs)
+    headroom = 0.04 * max(len(label(name, 22)) for name in strategies)
+    return Plot("scenarios", "Results per scenario", caption, draw, 0.5 + headroom + 0.3 * len(payoffs))
+
+
+def _draw_scenarios(strategies: list[str], payoffs: dict[str, dict[str, float]], figure: Figure) -> None:
+    axes = figure.subplots()
+    cells = np.array([[row[name] for name in strategies] for row in payoffs.values()])
+    shades = (cells - cells.min(axis=1, keepdims=True)) / np.maximum(
+        np.ptp(cells, axis=1, keepdims=True), 1e-9
+    )
+    axes.pcolormesh(shades, cmap="Blues", vmin=-0.1, vmax=1.25, edgecolor="white", lw=1)
+    digits = 3 if len(strategies) <= _NUMBERED_COLUMNS else 2
+    for (row, column), payoff in np.ndenumerate(cells):
+        style = {"color": "white" if shades[row, column] > 0.65 else INK, "fontsize": 2 + 2 * digits}
+        axes.text(column + 0.5, row + 0.5, f"{payoff:.{digits}f}", ha="center", va="center", **style)
+    names = [label(name, 22) for name in strategies]
+    level = max(map(len, names)) * len(names) <= 70
+    slant = {} if level else {"rotation": 35, "ha": "left", "rotation_mode": "anchor"}
+    axes.xaxis.tick_top()
+    axes.set_xticks(np.arange(len(names)) + 0.5, names, **slant)
+    axes.set_yticks(np.arange(len(payoffs)) + 0.5, [label(name) for name in payoffs])
+    axes.invert_yaxis()
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    axes.grid(visible=False)
+
+
+def _comparisons_table(result: Any) -> Table:
+    rows = (
+        [pair.better, pair.worse, _interval(pair.difference), pair.p, "yes" if pair.significant else "no"]
+        for pair in result.comparisons
+    )
+    caption = "Differences in payoff on the same draws. Each p is adjusted for the number of pairs."
+    return Table("Paired tests", ["Better", "Worse", "Difference", "p", "Significant"], rows, caption)
+
+
+def _failure_blocks(failures: Sequence[Failure]) -> list[Block]:
+    if not failures:
+        return []
+    rows = ([failure.strategy, failure.reason, failure.count, failure.session] for failure in failures)
+    tracebacks = (
+        Listing(f"Negotiation {failure.session}: {failure.reason}", failure.error, folded=True)
+        for failure in failures[:_MOST_TRACEBACKS]
+    )
+    return [Table("Failures", ["Strategy", "Reason", "Count", "First in"], rows), *tracebacks]
