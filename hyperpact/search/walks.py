@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hyperpact.compiled import inline, inner, kernel
+from hyperpact.compiled import inner, kernel
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point
 from hyperpact.search.custom import custom_value
 from hyperpact.search.lanes import LANES, counting, if_below, larger, load, root, store
-from hyperpact.search.layout import PENALTY, PIT, TABLE, Layout
+from hyperpact.search.layout import CUSTOM, PENALTY, PIT, TABLE, Layout
 from hyperpact.search.scoring import term
 from hyperpact.search.sweeps import top_position
 
@@ -23,7 +23,7 @@ class Walk(NamedTuple):
     misses: NDArray[np.int32]  # Per constraint: how many of its issues are outside its box.
     totals: Floats  # Per constraint: the total over the issues inside.
     earnings: Floats  # What `weigh` last wrote.
-    unsettled: NDArray[np.bool_]  # Per issue: whether a move might gain.
+    unsettled: NDArray[np.bool_]  # Per issue: whether its earnings may have changed since it was last settled.
 
 
 @kernel
@@ -90,21 +90,20 @@ def weigh(layout: Layout, walk: Walk, i: int) -> None:
 
 @inner
 def move(layout: Layout, walk: Walk, i: int, position: int) -> None:
+    """Change issue i, and unsettle the other issues whose earnings that may change."""
     for k in range(layout.issues[i].first, layout.issues[i].end):
         edge = layout.edges[layout.touching[k]]
         old, new = term(layout, edge, walk.point[i]), term(layout, edge, position)
-        walk.misses[edge.owner] += np.int32(new == np.inf) - np.int32(old == np.inf)
+        constraint = layout.constraints[edge.owner]
+        if old == new and constraint.kind != CUSTOM:
+            continue
+        others_missing = walk.misses[edge.owner] - np.int32(old == np.inf)
+        walk.misses[edge.owner] = others_missing + np.int32(new == np.inf)
         walk.totals[edge.owner] += (new if new < np.inf else 0.0) - (old if old < np.inf else 0.0)
-    walk.point[i] = position
-
-
-@inline
-def _unsettle_neighbours(layout: Layout, walk: Walk, i: int) -> None:
-    for k in range(layout.issues[i].first, layout.issues[i].end):
-        owner = layout.edges[layout.touching[k]].owner
-        if walk.misses[owner] <= 2:
-            for e in range(layout.constraints[owner].first, layout.constraints[owner].end):
+        if others_missing <= 1:
+            for e in range(constraint.first, constraint.end):
                 walk.unsettled[layout.edges[e].issue] = True
+    walk.point[i] = position
 
 
 @inner
@@ -121,7 +120,6 @@ def climb(layout: Layout, walk: Walk) -> None:
                 )
                 if walk.earnings[best] - now > LEAST_GAIN * abs(now):
                     move(layout, walk, i, best)
-                    _unsettle_neighbours(layout, walk, i)
                     moved = True
                 walk.unsettled[i] = False
         if not moved:
