@@ -13,6 +13,7 @@ _MODULES = {
     "protocol.strategy": "Accept Offer Strategy View WalkAway",
     "protocol.mediator": "Mediator",
     "agents.sparse_gp": "SPGPRegressor",
+    "actors.runtime": "connect",
     "api.scenarios": "check convert evaluate examples load save",
     "api.solving": "Solution solve",
     "api.negotiating": "Negotiation negotiate strategies",

@@ -1,15 +1,26 @@
 """How kernels are compiled.
 
-Numba's disk cache notices a change only in a kernel's own file. After editing a function that kernels in other
-files call, run `make warm`.
+Numba's disk cache notices a change only in a kernel's own file. After editing a function that kernels in
+other files call, run `make warm`.
 """
 
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from numba import njit
+from numba.core import event
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+
+_compiling = event.TimingListener()
+event.register("numba:compiler_lock", _compiling)
+
+
+def now() -> float:
+    """Seconds on a clock that stands still while kernels are compiled or loaded."""
+    return time.perf_counter() - (_compiling.duration if _compiling.done else 0.0)
 
 
 def kernel(function: F) -> F:

@@ -1,12 +1,23 @@
 """`solve`: a party's best contracts."""
 
+import math
 from dataclasses import dataclass, field
 
 from hyperpact.api.shown import Shown
+from hyperpact.errors import InputError, positive, unknown, whole
 from hyperpact.files import PathLike, check_writable
 from hyperpact.model.domains import Value
+from hyperpact.model.space import Point
+from hyperpact.preferences.bundles import best_points
 from hyperpact.preferences.party import Party
-from hyperpact.search.solver import Progress, search
+from hyperpact.search.budget import Budget
+from hyperpact.search.scoring import value_of
+from hyperpact.search.solver import PROOF_SECONDS, proved_from, search, search_by_annealing
+from hyperpact.search.standing import Found, Progress
+
+METHODS = ("max-sum", "anneal")
+SCHEDULES = ("async", "sync")
+MAX_BUNDLE_VALUES = 20_000_000  # Contracts × issues.
 
 
 @dataclass(frozen=True)
@@ -46,31 +57,77 @@ def solve(
     actors: str | int | None = None,
     report: PathLike | None = None,
 ) -> Solution:
+    """Search for `seconds`, or with a fixed effort, and stop as soon as the best contract is proved.
+
+    The bundle has the `top` best contracts that reach the reservation value and differ in `apart` issues.
+    """
+    if not isinstance(party, Party):
+        raise InputError(
+            f"solve takes one party, such as scenario.parties[name], not a {type(party).__name__}"
+        )
+    seconds = None if seconds is None else positive(seconds, "seconds")
+    whole(top, "top", 1, max(100, MAX_BUNDLE_VALUES // len(party.space)))
+    whole(apart, "apart", 1, len(party.space))
+    seed = whole(seed, "seed", 0)
+    _check_choices(method, schedule, ray, actors)
     check_writable(report)
+
+    searching = seconds / 2 if seconds and top > 1 else seconds
     counts = messages = None
-    if ray is None:
-        found = search(party.layout, seconds=seconds, seed=seed, prove=prove)
-    else:
+    if ray is not None:
         from hyperpact.actors.solving import search_on_ray
 
+        limit = searching / 2 if searching and prove else searching
         found, counts, messages = search_on_ray(
-            party, ray=ray, actors=actors, seconds=seconds, seed=seed, schedule=schedule
+            party, ray=ray, actors=actors, seconds=limit, seed=seed, schedule=schedule
         )
-    best = Bid(party.space.values_at(found.point.tolist()), found.value, party.normalised(found.value))
+        if prove and not found.proved:
+            found = proved_from(party.layout, found, (searching or PROOF_SECONDS) - found.trace[-1].seconds)
+    elif method == "anneal":
+        found = search_by_annealing(party.layout, seconds=searching, seed=seed, prove=prove)
+    else:
+        found = search(
+            party.layout, seconds=searching, seed=seed, prove=prove, synchronous=schedule == "sync"
+        )
+        if seconds is None and seed == 0 and not prove and schedule == "async":
+            party.optimum = found  # The same search, which the party's scale would otherwise repeat.
+
+    bids, elapsed = [_bid(party, found.point, found.value)], found.trace[-1].seconds
+    if top > 1:
+        bids, elapsed = _best_bids(party, found, top, apart, seconds)
+    best = bids[0]
+    bundle = [bid for bid in bids if bid.utility >= party.reservation]
     solution = Solution(
-        best.contract,
-        best.value,
-        best.utility,
-        found.bound,
-        found.proved,
-        found.trace[-1].seconds,
-        [best],
-        found.sweeps,
-        party,
-        found.trace,
-        counts,
-        messages,
+        *(best.contract, best.value, best.utility, max(found.bound, best.value), found.proved, elapsed),
+        *(bundle, found.sweeps, party, found.trace, counts, messages),
     )
     if report is not None:
         solution.save_report(report)
     return solution
+
+
+def _check_choices(method: str, schedule: str, ray: str | None, actors: str | int | None) -> None:
+    if method not in METHODS:
+        raise unknown("method", method, METHODS)
+    if schedule not in SCHEDULES:
+        raise unknown("schedule", schedule, SCHEDULES)
+    if ray is None and actors is not None:
+        raise InputError("actors need Ray: add --ray local")
+    if ray is not None and method == "anneal":
+        raise InputError("annealing runs in one process: leave out --ray")
+
+
+def _bid(party: Party, point: Point, value: float) -> Bid:
+    return Bid(party.space.values_at(point.tolist()), value, party.normalised(value))
+
+
+def _best_bids(
+    party: Party, found: Found, top: int, apart: int, seconds: float | None
+) -> tuple[list[Bid], float]:
+    """The bids, best first, and the time of the whole job."""
+    spent = found.trace[-1].seconds
+    budget = Budget((seconds or math.inf) - spent)
+    budget.sweep_seconds = spent / max(found.sweeps, 1)
+    points = best_points(party, found.point, top, apart, budget)
+    spent += budget.elapsed
+    return [_bid(party, point, value_of(party.layout, point)) for point in points], spent

@@ -3,7 +3,7 @@
 import dataclasses
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,6 +14,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from hyperpact.cli.stray_output import to_stderr
 from hyperpact.model.space import Contract
 
 ScenarioPath = Annotated[
@@ -85,7 +86,7 @@ def print_result(result: Any) -> None:
 @contextmanager
 def working(doing: str) -> Iterator[None]:
     """Show a spinner on a terminal, and keep what users' own code prints out of standard output."""
-    with Console(stderr=True).status(doing), redirect_stdout(sys.stderr):
+    with Console(stderr=True).status(doing), to_stderr():
         yield
 
 

@@ -30,6 +30,7 @@ class Space(Mapping[str, Domain]):
         # Huge spaces share a few domain objects, so each is measured once.
         size_of = {key: len(domain) for key, domain in {id(d): d for d in self.domains}.items()}
         self.sizes: NDArray[np.int32] = np.array([size_of[id(d)] for d in self.domains], np.int32)
+        self.sizes.setflags(write=False)
 
     def __getitem__(self, name: str) -> Domain:
         return self.domains[self._indices[name]]
@@ -55,7 +56,9 @@ class Space(Mapping[str, Domain]):
     @cached_property
     def starts(self) -> NDArray[np.int64]:
         """Where each issue begins in a vector with one number per value of each issue, then its length."""
-        return np.concatenate(([0], np.cumsum(self.sizes, dtype=np.int64)))
+        starts = np.concatenate(([0], np.cumsum(self.sizes, dtype=np.int64)))
+        starts.setflags(write=False)
+        return starts
 
     @cached_property
     def _value_lists(self) -> tuple[Sequence[Value] | Domain, ...]:

@@ -1,4 +1,4 @@
-"""Random scenarios, after Algorithm 5 of the hyper-graph paper. See docs/mathematics/search.md for the repairs."""
+"""Random scenarios: Algorithm 5 of the hyper-graph paper, as docs/mathematics/search.md repairs it."""
 
 from collections.abc import Sequence
 

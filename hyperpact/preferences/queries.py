@@ -1,5 +1,6 @@
 """The questions that strategies ask of their own preferences. Levels and bands are utilities."""
 
+import itertools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
@@ -14,15 +15,17 @@ from hyperpact.model.space import Contract, Point
 from hyperpact.preferences.party import Party
 from hyperpact.search.bands import wander
 from hyperpact.search.chance import chance_from
-from hyperpact.search.layout import Layout, lay_out
+from hyperpact.search.layout import Layout, lay_out, restricted
+from hyperpact.search.peaks import peaks_around
 from hyperpact.search.ranking import descending, points_at
-from hyperpact.search.scoring import all_values, values_of
+from hyperpact.search.scoring import all_values, value_of, values_of
 from hyperpact.search.solver import search
 from hyperpact.search.tradeoffs import best_above
 
 MAX_LISTED_CONTRACTS = 250_000
 _MAX_LISTING_STEPS = 30_000_000
 _SAMPLE_TRIES = 8
+_PEAK_SLOTS = 100_000  # The messages of all the searches for further peaks.
 
 
 class Queries(ABC):
@@ -39,12 +42,8 @@ class Queries(ABC):
         """The best contract, or the best in which some issues have the `fixed` values."""
         if not fixed:
             return self._best
-        layout = self._party.layout
-        unary = layout.unary.copy()
-        for issue, position in self._space.positions(fixed).items():
-            scores = unary[layout.issues["at"][issue] :][: self._space.sizes[issue]]
-            scores[np.arange(len(scores)) != position] = -np.inf
-        return self._space.contract_at(search(layout._replace(unary=unary)).point)
+        layout = restricted(self._party.layout, self._space.positions(fixed))
+        return self._space.contract_at(search(layout).point)
 
     def sample(self, low: float, high: float, rng: Generator) -> Contract | None:
         """A random contract with a utility from `low` to `high`, or None if none is found."""
@@ -106,13 +105,13 @@ class ListedQueries(Queries):
         return map(self._ranked_from_worst, reversed(range(len(self._numbers))))
 
     def _best_by(self, score: Layout, level: float) -> Contract:
-        points = self._points_best_first[
+        points = self.points_best_first[
             : max(1, len(self._numbers) - int(self._utilities.searchsorted(level)))
         ]
         return self._space.contract_at(points[values_of(score, points).argmax()])
 
     @cached_property
-    def _points_best_first(self) -> Point:
+    def points_best_first(self) -> Point:
         return points_at(self._space.sizes, self._numbers[::-1])
 
     def _ranked_from_worst(self, rank: int) -> Contract:
@@ -128,7 +127,12 @@ class ListedQueries(Queries):
 class SearchedQueries(Queries):
     def __init__(self, party: Party) -> None:
         super().__init__(party)
-        self._peaks = party.optimum.point[None]
+        best = party.optimum.point
+        peaks = itertools.islice(
+            peaks_around(party.layout, best, 0.0), _PEAK_SLOTS // (party.layout.slots + 1)
+        )
+        self._peaks = np.array(list({peak.tobytes(): peak for peak in (best, *peaks)}.values()))
+        self._peaks = self._peaks[np.argsort(-values_of(party.layout, self._peaks), kind="stable")]
         self._peak_utilities = party.utilities(self._peaks)
 
     def sample_points(self, low: float, high: float, count: int, rng: Generator) -> Point:
@@ -160,7 +164,7 @@ class SearchedQueries(Queries):
         value, nudge = party.raw(level), math.ulp(max(map(abs, party.scale[:2])))
         while party.normalised(value) < level:
             value, nudge = value + nudge, 2 * nudge
-        return min(value, party.optimum.value)
+        return min(value, value_of(party.layout, self._peaks[0]))
 
     def _wander(self, low: float, high: float, count: int, rng: Generator) -> tuple[Point, Floats]:
         party, starts = self._party, self._peaks[self._peak_utilities >= low]

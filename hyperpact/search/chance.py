@@ -1,4 +1,4 @@
-"""Random numbers for kernels (SplitMix64). Handing a NumPy generator to Numba costs more than a small search."""
+"""Random numbers for kernels (SplitMix64). Handing Numba a NumPy generator costs more than a small search."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +8,7 @@ from hyperpact.compiled import inline
 Chance = NDArray[np.uint64]
 
 
-def chance_from(seed: int) -> Chance:
+def chance_from(seed: int | np.integer) -> Chance:
     return np.array([int(seed) % 2**64], np.uint64)
 
 

@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 
 from hyperpact.compiled import inline, inner, kernel
 from hyperpact.model.space import Point
-from hyperpact.search.custom import custom_value
 from hyperpact.search.layout import CUSTOM, Layout, Record
-from hyperpact.search.scoring import payment, term
+from hyperpact.search.scoring import paid, term
 from hyperpact.search.walks import LEAST_GAIN, Walk, move
 
 
@@ -71,20 +70,14 @@ def fuse(layout: Layout, best: Walk, other: Point, marks: Marks) -> float:
                 marks.constraints[edge.owner] = True
                 if not _can_pay(layout, constraint, best.point, other):
                     continue
-                old = new = 0.0
                 for e in range(constraint.first, constraint.end):
                     side = layout.edges[e]
                     here = term(layout, side, best.point[side.issue])
                     there = term(layout, side, other[side.issue])
-                    old, new = old + here, new + there
                     if (here != there or is_custom) and not marks.issues[side.issue]:
                         marks.issues[side.issue], marks.part[size] = True, side.issue
                         size += 1
-                if is_custom:
-                    key = int(constraint.height)
-                    old, new = custom_value(key, best.point), custom_value(key, other)
-                else:
-                    old, new = payment(layout, constraint, old), payment(layout, constraint, new)
+                old, new = paid(layout, constraint, best.point), paid(layout, constraint, other)
                 gain, stake = gain + (new - old), stake + abs(new)
         if gain > LEAST_GAIN * stake:
             for k in range(size):

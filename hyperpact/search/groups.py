@@ -30,9 +30,9 @@ class ConstraintGroup:
     def sweep(self, outside: Floats, rule: Rule, times: int = 1) -> Floats:
         """This group's messages to each issue, summed, given the sum of all other groups' messages.
 
-        The answer replaces the group's last one, so a repeated or lost answer does no harm. After a sweep with
-        an undamped bounding rule by every group, the issues' best beliefs and the layouts' constants add up to
-        an upper bound.
+        The answer replaces the group's last one, so a repeated or lost answer does no harm. After a sweep
+        with an undamped bounding rule by every group, the issues' best beliefs and the layouts' constants add
+        up to an upper bound.
         """
         unary = self._unary * rule.weight
         fixed = outside + unary

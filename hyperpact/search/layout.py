@@ -1,17 +1,19 @@
 """A graph laid out for the kernels.
 
-Every constraint becomes a function of one total: the sum over its edges of `rows[edge.row + x] + edge.slope * x`,
-where x is the position of the edge's issue. A row is infinite outside the box. Inside it is 0, or a bell's squared
-distance. A table's slopes are its strides, so that its total is the index of a cell.
+Every constraint becomes a function of one total: the sum over its edges of
+`rows[edge.row + x] + edge.slope * x`, where x is the position of the edge's issue. A row is infinite outside
+the box. Inside it is 0, or a bell's squared distance. A table's slopes are its strides, so that its total is
+the index of a cell.
 
 Constraints on one issue are added into `unary`. A vector over an issue's values is padded to whole lanes, and
 the padding scores -inf, like any value that is ruled out.
 """
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from hyperpact.compiled import inline, inner, kernel
 from hyperpact.errors import InputError
@@ -62,7 +64,7 @@ def lay_out(graph: Graph) -> Layout:
     layout = _laid_out(graph.sizes, graph.kind, graph.height, *boxes, graph.cells)
     if layout.slots > MAX_SLOTS:
         raise InputError(
-            f"searching needs {layout.slots:,} numbers (one for each value of each issue of each constraint), "
+            f"searching needs {layout.slots:,} numbers (one per value of each issue of each constraint), "
             f"and the limit is {MAX_SLOTS:,}; give the largest issues a larger step"
         )
     if graph.customs:
@@ -77,6 +79,15 @@ def unpadded(layout: Layout) -> Indices:
     """Where each value of each issue, in turn, lies in a padded vector."""
     sizes = layout.issues["size"].astype(np.int64)
     return np.repeat(layout.issues["at"] - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+
+
+def restricted(layout: Layout, allowed: Mapping[int, ArrayLike]) -> Layout:
+    """The layout in which each of these issues may take only the given positions."""
+    unary = layout.unary.copy()
+    for issue, positions in allowed.items():
+        scores = unary[layout.issues["at"][issue] :][: layout.issues["size"][issue]]
+        scores[~np.isin(np.arange(len(scores)), positions)] = -np.inf
+    return layout._replace(unary=unary)
 
 
 @kernel

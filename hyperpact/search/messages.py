@@ -47,7 +47,7 @@ def _send_rare(layout: Layout, constraint: Record, bounding: bool, listed_cells:
         _ways_out(layout, constraint)
         _listed(layout, constraint)
     else:
-        custom_message(int(constraint.height), layout.scratch, len(layout.scratch) // 3)
+        custom_message(int(constraint.height), layout.scratch)
 
 
 @inline
@@ -139,8 +139,9 @@ def _bell(layout: Layout, constraint: Record) -> None:
 
 
 @inline
-def _next_open(layout: Layout, edge: Record, origin: int, x: int) -> int:
-    """The first position in the box from x on that is not ruled out, or one past the box."""
+def _next_open(layout: Layout, edge: Record, origin: int, start: int) -> int:
+    """The first position in the box from `start` on that is not ruled out, or one past the box."""
+    x = start + 0  # Widens an unsigned position to a signed integer.
     while x <= edge.high and layout.scratch[edge.slot - origin + x] == -np.inf:
         x += 1
     return x
@@ -164,7 +165,7 @@ def _listed(layout: Layout, constraint: Record) -> None:
     outer, last = layout.edges[constraint.first : constraint.end - 1], layout.edges[constraint.end - 1]
     origin = outer[0].slot
     for j in range(len(outer)):
-        digits[j] = _next_open(layout, outer[j], origin, np.int64(outer[j].low))
+        digits[j] = _next_open(layout, outer[j], origin, outer[j].low)
         if digits[j] > outer[j].high:
             return
     turning = 0
@@ -186,13 +187,13 @@ def _listed(layout: Layout, constraint: Record) -> None:
             digits[turning] = _next_open(layout, outer[turning], origin, digits[turning] + 1)
             if digits[turning] <= outer[turning].high:
                 break
-            digits[turning] = _next_open(layout, outer[turning], origin, np.int64(outer[turning].low))
+            digits[turning] = _next_open(layout, outer[turning], origin, outer[turning].low)
             turning -= 1
 
 
 @inner
 def _large_pit(layout: Layout, constraint: Record, height: float) -> None:
-    """An approximation, since a negative bell does not separate: the other issues stay at their best values."""
+    """An approximation, as a negative bell does not separate: the other issues keep their best values."""
     scratch, rows, part = layout.scratch, layout.rows, len(layout.scratch) // 3
     origin, total = layout.edges[constraint.first].slot, 0.0
     for e in range(constraint.first, constraint.end):

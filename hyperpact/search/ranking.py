@@ -12,11 +12,21 @@ from hyperpact.search.layout import Layout
 from hyperpact.search.scoring import value_of
 from hyperpact.search.walks import move_gains
 
+_FIRST_BATCH = 16
+
 
 def points_at(sizes: Point, numbers: Indices) -> Point:
     """The contracts with these numbers in the order of `all_values`."""
     strides = np.cumprod(sizes[::-1], dtype=np.int64)[::-1] // sizes
     return (np.asarray(numbers)[..., None] // strides % sizes).astype(np.int32)
+
+
+def _best_moves(layout: Layout, point: Point, firsts: Indices, count: int) -> list[tuple[int, float]]:
+    losses = -move_gains(layout, point)
+    losses[firsts + point] = np.inf
+    cheap = np.flatnonzero(losses <= np.partition(losses, count - 1)[count - 1])
+    cheapest = cheap[np.argsort(losses[cheap], kind="stable")[:count]]
+    return list(zip(cheapest.tolist(), (-losses[cheapest]).tolist(), strict=True))
 
 
 def descending(layout: Layout, starts: Iterable[Point]) -> Iterator[Point]:
@@ -29,12 +39,15 @@ def descending(layout: Layout, starts: Iterable[Point]) -> Iterator[Point]:
     firsts, issue_of = np.cumsum(sizes) - sizes, np.repeat(np.arange(len(sizes)), sizes)
 
     def neighbours(point: Point) -> Iterator[tuple[float, Point]]:
-        gains, value = move_gains(layout, point), value_of(layout, point)
-        gains[firsts + point] = -np.inf
-        for k in np.argsort(-gains, kind="stable")[: len(gains) - len(point)]:
-            neighbour = point.copy()
-            neighbour[issue_of[k]] = k - firsts[issue_of[k]]
-            yield value + gains[k], neighbour
+        value, count, done = value_of(layout, point), len(issue_of) - len(point), 0
+        while done < count:
+            # Few neighbours are ever asked for, so they are worked out in growing batches.
+            end = min(count, _FIRST_BATCH + 4 * done)
+            for k, gain in _best_moves(layout, point, firsts, end)[done:]:
+                neighbour = point.copy()
+                neighbour[issue_of[k]] = k - firsts[issue_of[k]]
+                yield value + gain, neighbour
+            done = end
 
     queue: list[tuple[float, int, Point, Iterator[tuple[float, Point]]]] = []
     arrivals, seen = itertools.count(), set()

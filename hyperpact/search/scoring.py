@@ -25,20 +25,24 @@ def payment(layout: Layout, constraint: Record, total: float) -> float:
     return constraint.height * bell_shape(total)
 
 
+@inline
+def paid(layout: Layout, constraint: Record, point: Point) -> float:
+    if constraint.kind == CUSTOM:
+        return custom_value(int(constraint.height), point)
+    total = 0.0
+    for e in range(constraint.first, constraint.end):
+        edge = layout.edges[e]
+        total += term(layout, edge, point[edge.issue])
+    return payment(layout, constraint, total)
+
+
 @inner
 def score(layout: Layout, point: Point) -> float:
     value = layout.constant
     for i in range(len(point)):
         value += layout.unary[layout.issues[i].at + np.uint32(point[i])]
     for constraint in layout.constraints:
-        if constraint.kind == CUSTOM:
-            value += custom_value(int(constraint.height), point)
-            continue
-        total = 0.0
-        for e in range(constraint.first, constraint.end):
-            edge = layout.edges[e]
-            total += term(layout, edge, point[edge.issue])
-        value += payment(layout, constraint, total)
+        value += paid(layout, constraint, point)
     return value
 
 

@@ -1,59 +1,147 @@
-"""The search for a graph's best contract."""
+"""The search for a graph's best contract: which method gets how much of the effort."""
 
-import time
-from typing import NamedTuple
+import itertools
+import math
+from collections.abc import Iterator
 
 import numpy as np
 
-from hyperpact.compiled import kernel
-from hyperpact.model.graph import Floats
-from hyperpact.model.space import Point
-from hyperpact.search.layout import Layout, aligned_zeros
-from hyperpact.search.scoring import value_of
-from hyperpact.search.sweeps import Rule, decode, sweep_times
-from hyperpact.search.walks import polished
+from hyperpact.search.annealing import Cooling, anneal
+from hyperpact.search.bounds import Dual
+from hyperpact.search.budget import Budget
+from hyperpact.search.layout import Layout
+from hyperpact.search.maxsum import MaxSum, Run
+from hyperpact.search.proofs import Proof
+from hyperpact.search.standing import Found, Progress, Standing
+from hyperpact.search.trees import solve_forest
+
+__all__ = ["Found", "Progress"]
+
+PROOF_SECONDS = 60.0  # When a proof is asked for without a limit.
+
+_BOUNDING_SWEEPS = 5
+_PATIENCE = 2  # Without a time limit, it stops after so many runs in a row without a gain.
+_FEWEST_SWEEPS, _MOST_SWEEPS, _MOST_SLOTS = 40, 200, 500_000_000
+_ANNEALING_SWEEPS_PER_SWEEP = 10
+_PROOF_SHARE = 4  # Sweeps for a proof, for each sweep of the search.
+# A proof is tried unasked, for a moment, in a small space or where the bound is already close.
+_SMALL_SPACE, _CLOSE_BOUND, _MOMENT_SLOTS = 1e6, 0.02, 1_500_000
+_PROVABLE_SLOTS = 10_000  # In a graph this small, a proof also gets half of any time that is left over.
 
 
-class Progress(NamedTuple):
-    seconds: float
-    value: float
-    bound: float
+def search(
+    layout: Layout,
+    *,
+    seconds: float | None = None,
+    seed: int = 0,
+    prove: bool = False,
+    synchronous: bool = False,
+) -> Found:
+    """Max-sum until `seconds` have passed or the result is proved. Without them, the effort is fixed."""
+    standing = _standing(layout, seconds, prove)
+    if not standing.proved:
+        solve_forest(standing)
+    if not standing.proved:
+        _pass_messages(standing, seed, prove, synchronous)
+    return _found(standing)
 
 
-class Found(NamedTuple):
-    point: Point
-    value: float
-    bound: float
-    proved: bool
-    sweeps: float
-    trace: tuple[Progress, ...]
+def search_by_annealing(
+    layout: Layout,
+    *,
+    seconds: float | None = None,
+    seed: int = 0,
+    prove: bool = False,
+    cooling: Cooling = Cooling(),  # noqa: B008
+) -> Found:
+    standing = _standing(layout, seconds, prove)
+    if not standing.proved:
+        dual = Dual(standing)
+        dual.tighten(standing.budget.affordable(_BOUNDING_SWEEPS, 0.02))
+        sweeps = _ANNEALING_SWEEPS_PER_SWEEP * _fixed_sweeps(layout) if seconds is None else None
+        anneal(standing, seed, sweeps, 1 / (1 + _PROOF_SHARE) if prove else 1.0, cooling)
+        if prove and not standing.proved:
+            Proof(standing, dual.messages).advance(2**62)
+    return _found(standing)
 
 
-@kernel
-def _decoded(layout: Layout, beliefs: Floats) -> Point:
-    point = np.empty(len(layout.issues), np.int32)
-    decode(layout, beliefs, point)
-    return point
+def proved_from(layout: Layout, found: Found, seconds: float) -> Found:
+    """Try for so long to prove, or to better, what was found elsewhere."""
+    standing = Standing(layout, Budget(seconds))
+    standing.offer(found.point, found.value)
+    standing.limit(found.bound)
+    if not standing.proved:
+        Proof(standing, Dual(standing).messages).advance(2**62)
+    more, before = standing.found(), found.trace[-1].seconds
+    last = more.trace[-1]._replace(seconds=before + more.trace[-1].seconds)
+    return more._replace(sweeps=found.sweeps + more.sweeps, trace=(*found.trace, last))
 
 
-def search(layout: Layout, *, seconds: float | None = None, seed: int = 0, prove: bool = False) -> Found:
-    started, rng = time.perf_counter(), np.random.default_rng(seed)
-    order = np.arange(len(layout.constraints), dtype=np.uint32)
-    best, best_value, sweeps = np.zeros(len(layout.issues), np.int32), -np.inf, 0
-    scale = np.abs(layout.constraints["height"]).mean() if len(order) else 0.0
-    for damping in (0.3, 0.5, 0.7) if len(order) else (0.0,):
-        messages, beliefs = (
-            aligned_zeros(layout.slots),
-            layout.unary + rng.random(len(layout.unary)) * scale * 1e-4,
-        )
-        for _ in range(12):
-            sweep_times(layout, order, messages, beliefs, Rule(damping), 3)
-            point, sweeps = polished(layout, _decoded(layout, beliefs)), sweeps + 3
-            if (value := value_of(layout, point)) > best_value:
-                best, best_value = point, value
-    messages, beliefs = aligned_zeros(layout.slots), layout.unary.copy()
-    sweep_times(layout, order, messages, beliefs, Rule(bounding=True), 20)
-    bound = max(best_value, layout.constant + float(np.maximum.reduceat(beliefs, layout.issues["at"]).sum()))
-    proved = bound <= best_value + 1e-9 * abs(best_value)
-    trace = (Progress(time.perf_counter() - started, best_value, bound),)
-    return Found(best, best_value, bound, proved, sweeps, trace)
+def glance(layout: Layout, seed: int = 0) -> Found:
+    """One run of max-sum, for callers that search many graphs."""
+    standing = Standing(layout, Budget(None))
+    if not standing.proved:
+        MaxSum(standing, seed, False).run(next(_runs()))
+    return standing.found()
+
+
+def _standing(layout: Layout, seconds: float | None, prove: bool) -> Standing:
+    return Standing(layout, Budget(PROOF_SECONDS if prove and seconds is None else seconds))
+
+
+def _found(standing: Standing) -> Found:
+    if standing.bound == math.inf:  # Only messages can bound a user's own kind, however late it is.
+        standing.limit(Dual(standing).after(1))
+    return standing.found()
+
+
+def _fixed_sweeps(layout: Layout) -> int:
+    return min(max(_FEWEST_SWEEPS, _MOST_SLOTS // layout.slots), _MOST_SWEEPS)
+
+
+def _runs() -> Iterator[Run]:
+    """Short runs first. Later ones vary, since no one setting suits every graph."""
+    yield Run(9, 0.1, 0.2, 1e-4, 0.0)
+    yield Run(15, 0.1, 0.2, 0.08, 0.5)
+    yield Run(15, 0.3, 0.2, 0.08, 0.0)
+    lengths, dampings = itertools.cycle((15, 30, 15, 60, 15, 30, 120)), itertools.cycle((0.1, 0.3, 0.0, 0.5))
+    noises, memories = itertools.cycle((0.08, 0.02, 0.08, 0.3, 0.15)), itertools.cycle((0.5, 0.5, 0.0))
+    yield from map(Run, lengths, dampings, itertools.repeat(0.2), noises, memories)
+
+
+def _pass_messages(standing: Standing, seed: int, prove: bool, synchronous: bool) -> None:
+    budget, layout = standing.budget, standing.layout
+    if not budget.affordable(2):
+        return
+    max_sum, runs = MaxSum(standing, seed, synchronous), _runs()
+
+    def gains(run: Run, share: float = 1.0) -> bool:
+        before = standing.value
+        max_sum.run(run._replace(length=budget.affordable(run.length, share)))
+        return standing.value > before
+
+    gains(next(runs), 0.7)
+    dual = Dual(standing)
+    dual.tighten(budget.affordable(_BOUNDING_SWEEPS, 0.3))
+    moment = budget.affordable(_MOMENT_SLOTS // layout.slots, 0.5)
+    if not standing.proved and moment > _BOUNDING_SWEEPS and _looks_provable(standing):
+        Proof(standing, dual.messages).advance(moment)
+    timed, idle = budget.seconds < math.inf, 0
+    while not standing.proved and idle < _PATIENCE and standing.sweeps < _fixed_sweeps(layout):
+        idle = 0 if gains(next(runs)) else idle + 1
+    if standing.proved or not timed:
+        return
+    proof = Proof(standing, dual.messages) if prove or layout.slots <= _PROVABLE_SLOTS else None
+    while not standing.proved and budget.affordable(1):
+        run = next(runs)
+        dual.tighten(run.length // (2 if prove else 8))
+        if proof:
+            proof.advance(run.length * (_PROOF_SHARE if prove else 1))
+        if not standing.proved:
+            gains(run)
+
+
+def _looks_provable(standing: Standing) -> bool:
+    if standing.bound - standing.value <= _CLOSE_BOUND * abs(standing.value - standing.layout.constant):
+        return True
+    return bool(np.log(standing.layout.issues["size"]).sum() <= math.log(_SMALL_SPACE))

@@ -23,7 +23,9 @@ class Walk(NamedTuple):
     misses: NDArray[np.int32]  # Per constraint: how many of its issues are outside its box.
     totals: Floats  # Per constraint: the total over the issues inside.
     earnings: Floats  # What `weigh` last wrote.
-    unsettled: NDArray[np.bool_]  # Per issue: whether its earnings may have changed since it was last settled.
+    unsettled: NDArray[
+        np.bool_
+    ]  # Per issue: whether its earnings may have changed since it was last settled.
 
 
 @kernel

@@ -1,0 +1,78 @@
+"""Where a search stands: its best contract, its bound, and how both came about."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hyperpact.compiled import kernel
+from hyperpact.model.space import Point
+from hyperpact.search.budget import Budget
+from hyperpact.search.layout import Layout
+from hyperpact.search.scoring import score
+from hyperpact.search.stakes import ceiling, typical_stake
+from hyperpact.search.sweeps import decode
+
+_ROUNDING = 1e-11  # As a share of what is at stake.
+_SWEEP_COST = 3  # A first guess at a sweep's time, against that of setting out.
+
+
+class Progress(NamedTuple):
+    seconds: float
+    value: float
+    bound: float
+
+
+class Found(NamedTuple):
+    point: Point
+    value: float
+    bound: float
+    proved: bool
+    sweeps: float
+    trace: tuple[Progress, ...]
+
+
+@kernel
+def to_beat(value: float, stake: float, whole: bool) -> float:
+    """A bound up to this leaves no room for a contract that is better than `value`."""
+    rounding = _ROUNDING * (abs(value) + stake)
+    return value + (0.99 - min(rounding, 0.99) if whole else rounding)
+
+
+@kernel
+def _set_out(layout: Layout) -> tuple[Point, float, float, float]:
+    point = np.empty(len(layout.issues), np.int32)
+    decode(layout, layout.unary, point)
+    return point, score(layout, point), ceiling(layout), typical_stake(layout)
+
+
+class Standing:
+    def __init__(self, layout: Layout, budget: Budget) -> None:
+        self.layout = layout
+        self.budget = budget
+        started = budget.elapsed
+        self.point, self.value, self.bound, self.stake = _set_out(layout)
+        self.sweeps = 0.0
+        self._trace = [Progress(budget.elapsed, self.value, self.bound)]
+        budget.sweep_seconds = max(_SWEEP_COST * (self._trace[0].seconds - started), 1e-7)
+
+    @property
+    def proved(self) -> bool:
+        constant = self.layout.constant
+        return self.bound - constant <= to_beat(self.value - constant, self.stake, self.layout.whole)
+
+    def offer(self, point: Point, value: float) -> None:
+        """Keep a copy of the contract if it is the best yet."""
+        if value > self.value:
+            self.point, self.value = point.copy(), value
+            self._trace.append(Progress(self.budget.elapsed, value, max(value, self.bound)))
+
+    def limit(self, bound: float) -> None:
+        if bound < self.bound:
+            self.bound = bound
+            self._trace.append(Progress(self.budget.elapsed, self.value, max(self.value, bound)))
+
+    def found(self) -> Found:
+        proved = self.proved
+        bound = self.value if proved else self.bound
+        trace = (*self._trace, Progress(self.budget.elapsed, self.value, bound))
+        return Found(self.point, self.value, bound, proved, self.sweeps, trace)
