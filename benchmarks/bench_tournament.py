@@ -1,6 +1,6 @@
 """Tournaments: speed against NegMAS, two workers against one, 100,000 negotiations, and kills.
 
-Run it with no arguments for all four, or name some: negmas, workers, large, kills.
+Run it with no arguments for all parts, or name some: negmas, pool, workers, large, kills.
 """
 
 import json
@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 
 import numpy as np
@@ -71,43 +71,68 @@ def stored(out):
     return 0
 
 
-def negmas_share(numbers):
-    """The same sessions in NegMAS, with none of its tournament's bookkeeping."""
-    import negmas
+def negmas_ufuns():
+    from negmas import LinearAdditiveUtilityFunction, make_issue, make_os
     from negmas.preferences.value_fun import TableFun
 
-    issues = [negmas.make_issue(VALUES, f"i{issue}") for issue in range(ISSUES)]
-    ufuns = [
-        negmas.LinearAdditiveUtilityFunction(
-            [TableFun(dict(enumerate(row))) for row in scores.tolist()],
-            issues=issues,
-            reserved_value=RESERVATION,
-        )
-        for scores in tables()
+    space = make_os([make_issue(VALUES, f"i{issue}") for issue in range(ISSUES)])
+    values = [[TableFun(dict(enumerate(row))) for row in scores] for scores in tables().tolist()]
+    return space, [
+        LinearAdditiveUtilityFunction(each, outcome_space=space, reserved_value=RESERVATION)
+        for each in values
     ]
-    plan, payoffs = Plan([PARTIES], len(EXPONENTS), SEATS, 2_000, seed=0), []
+
+
+def negmas_tournament():
+    """It plays 81 negotiations on each choice of parties. Returns the rounds of each."""
+    from negmas import AspirationNegotiator, Scenario
+    from negmas.tournaments.neg import cartesian_tournament
+
+    (space, ufuns), chance = negmas_ufuns(), random.Random(0)
+    with redirect_stdout(sys.stderr):
+        return cartesian_tournament(
+            [AspirationNegotiator] * len(EXPONENTS),
+            [Scenario(space, chance.sample(ufuns, SEATS), name=f"s{number}") for number in range(25)],
+            competitor_params=[{"aspiration_type": exponent} for exponent in EXPONENTS.values()],
+            n_steps=ROUNDS,
+            njobs=2,
+            verbosity=0,
+            normalize_ufuns=False,
+            save_scenario_figs=False,
+        ).details["step"]
+
+
+def negmas_share(numbers):
+    from negmas import AspirationNegotiator, SAOMechanism
+
+    (space, ufuns), plan, rounds = negmas_ufuns(), Plan([PARTIES], len(EXPONENTS), SEATS, 2_000, seed=0), []
     for session in map(plan.session, numbers):
-        mechanism = negmas.SAOMechanism(issues=issues, n_steps=ROUNDS)
+        mechanism = SAOMechanism(outcome_space=space, n_steps=ROUNDS)
         for party, strategy in zip(session.parties, session.strategies, strict=True):
             exponent = list(EXPONENTS.values())[strategy]
-            mechanism.add(negmas.AspirationNegotiator(aspiration_type=exponent), ufun=ufuns[party])
-        state = mechanism.run()
-        payoffs.append((ufuns[session.parties[session.tested]](state.agreement), state.step))
-    return payoffs
+            mechanism.add(AspirationNegotiator(aspiration_type=exponent), ufun=ufuns[party])
+        rounds.append(mechanism.run().step)
+    return rounds
 
 
-def against_negmas():
-    result, ours = finish(tournament("small", 2_000, "--workers", 2))
-    with store.reading(Path("small")) as opened:
-        own = np.mean([(row.payoffs[row.tested], row.rounds) for row in opened.rows()], axis=0)
-    began = time.perf_counter()
+def negmas_pool():
+    """Our plan's sessions on bare mechanisms, with no guards, scores or store. Returns the rounds of each."""
     with multiprocessing.Pool(2) as pool:
-        other = np.concatenate(pool.map(negmas_share, [range(0, 2_000, 2), range(1, 2_000, 2)])).mean(axis=0)
-    theirs = time.perf_counter() - began
-    print("| 2,000 negotiations | Seconds | A second | Mean payoff | Mean rounds |\n|---|---|---|---|---|")
-    for name, seconds, (payoff, rounds) in (("Hyperpact", ours, own), ("NegMAS", theirs, other)):
-        print(f"| {name} | {seconds:.1f} | {2_000 / seconds:.0f} | {payoff:.3f} | {rounds:.0f} |")
-    print(f"\nRatio: {theirs / ours:.1f}. Of Hyperpact's time, {result['seconds']:.1f} s is play.\n")
+        return np.concatenate(pool.map(negmas_share, [range(0, 2_000, 2), range(1, 2_000, 2)]))
+
+
+def against(peer):
+    _, ours = finish(tournament(peer.__name__, 2_000, "--workers", 2))
+    with store.reading(Path(peer.__name__)) as opened:
+        own = [row.rounds for row in opened.rows()]
+    began = time.perf_counter()
+    other, theirs = peer(), time.perf_counter() - began
+    print("| | Negotiations | Mean rounds | Seconds | A second |\n|---|---|---|---|---|")
+    for name, rounds, seconds in (("hyperpact", own, ours), (peer.__name__, other, theirs)):
+        print(
+            f"| {name} | {len(rounds)} | {np.mean(rounds):.0f} | {seconds:.1f} | {len(rounds) / seconds:.0f} |"
+        )
+    print(f"\nRatio: {len(own) / ours / (len(other) / theirs):.1f}\n")
 
 
 def two_workers():
@@ -175,7 +200,13 @@ def kills():
 
 
 if __name__ == "__main__":
-    parts = {"negmas": against_negmas, "workers": two_workers, "large": large, "kills": kills}
+    parts = {
+        "negmas": lambda: against(negmas_tournament),
+        "pool": lambda: against(negmas_pool),
+        "workers": two_workers,
+        "large": large,
+        "kills": kills,
+    }
     os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)

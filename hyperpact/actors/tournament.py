@@ -23,7 +23,8 @@ from hyperpact.tournaments.store import Row
 
 _BATCH_SECONDS = 1.0
 _MOST_LOSSES = 10  # Of workers on one session, or in a row before they start.
-_PATIENCE = 900  # Seconds without a running worker. New cloud nodes take minutes.
+_PATIENCE = 120  # Seconds without a running worker.
+_PATIENCE_FOR_NEW_NODES = 900
 
 
 @ray.remote
@@ -46,8 +47,11 @@ class _Shift:
 
 
 class _Dealer:
-    def __init__(self, arena: Arena, numbers: Iterator[int], count: int) -> None:
+    """Workers join as Ray finds cores for them, and no session waits for one that has not started."""
+
+    def __init__(self, arena: Arena, numbers: Iterator[int], count: int, workers: int, cores: int) -> None:
         self._arena, self._numbers, self._left = arena, numbers, count
+        self._workers, self._cores_each = workers, min(1, max(0.001, 100 * cores // workers / 100))
         self._parcel = Parcel(arena)
         self._shifts: dict[Any, _Shift] = {}  # By the stream of its rows.
         self._idle: list[_Shift] = []
@@ -55,23 +59,32 @@ class _Dealer:
         self._losses: Counter[int] = Counter()
         self._failed_starts = 0
 
-    def play(self, workers: int, cores_each: float) -> Iterator[list[Row]]:
-        self._workers, self._options = workers, {"num_cpus": cores_each, "enable_task_events": False}
+    def play(self) -> Iterator[list[Row]]:
         try:
-            for _ in range(workers):
+            for _ in range(self._workers):
                 self._hire()
             while self._left:
-                if rows := [row for stream in self._ready() for row in self._read(stream)]:
-                    self._left -= len(rows)
-                    yield rows
+                rows = [row for stream in self._ready() for row in self._read(stream)]
+                self._left -= len(rows)
                 self._idle = [shift for shift in self._idle if not self._deal(shift)]
+                if rows:
+                    yield rows
         finally:
             for shift in (*self._shifts.values(), *self._idle):
                 ray.kill(shift.worker)
 
     def _hire(self) -> None:
-        worker = TournamentWorker.options(**self._options).remote(self._parcel)  # type: ignore[attr-defined]
+        remote: Any = TournamentWorker
+        worker = remote.options(num_cpus=self._cores_each, enable_task_events=False).remote(self._parcel)
         self._shifts[worker.play.remote([])] = _Shift(worker)
+
+    def _ready(self) -> list[Any]:
+        streams, playing = list(self._shifts), any(shift.size for shift in self._shifts.values())
+        if not ray.wait(streams, timeout=None if playing else _PATIENCE)[0] and not (
+            capacity().addable and ray.wait(streams, timeout=_PATIENCE_FOR_NEW_NODES)[0]
+        ):
+            raise HyperpactError("Ray found no free core for a worker; `ray status` shows what holds them")
+        return ray.wait(streams, num_returns=len(streams), timeout=0)[0]
 
     def _ready(self) -> list[Any]:
         ready, _ = ray.wait(list(self._shifts), timeout=_PATIENCE)
@@ -126,11 +139,9 @@ def play_on_ray(
     arena: Arena, numbers: Iterator[int], count: int, where: str, workers: int | None
 ) -> Generator[list[Row], None, None]:
     """Play the `count` sessions that have these numbers, and yield their rows as they finish."""
-    dealer = _Dealer(arena, numbers, count)
     with connect(where):
         if not (cores := capacity().cores):
             raise HyperpactError("no node of the Ray cluster has CPUs, and none can be added")
         if arena.deadline.seconds and workers and workers > cores:
             raise InputError(f"real-time negotiations need a core each, so workers must be at most {cores}")
-        workers = min(workers or cores, count)
-        yield from dealer.play(workers, min(1, max(0.001, 100 * cores // workers / 100)))
+        yield from _Dealer(arena, numbers, count, min(workers or cores, count), cores).play()

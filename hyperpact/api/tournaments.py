@@ -2,12 +2,13 @@
 
 import importlib.metadata
 import math
+import os
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from os import PathLike as OsPath
+from functools import cached_property
 from pathlib import Path
 
 from hyperpact.agents.lookup import Maker, StrategyLike, find_strategy, split_strategies
@@ -52,8 +53,11 @@ class Tournament(Shown):
     by_scenario: dict[str, list[Standing]] = field(repr=False)
     comparisons: list[Comparison] = field(repr=False)
     failures: list[Failure] = field(repr=False)
-    game: Game = field(repr=False)
     table: Draws = field(repr=False, compare=False)
+
+    @cached_property
+    def game(self) -> Game:
+        return self.game_of()
 
     def game_of(self, scenario: str | None = None, *, distinct: bool = False) -> Game:
         """The game on one scenario. With `distinct`, no two seats may have the same strategy."""
@@ -136,7 +140,7 @@ def _scenarios(
     given: Scenario | PathLike | Iterable[Scenario | PathLike], parties: Sequence[str] | None
 ) -> dict[str, Scenario]:
     named: dict[str, Scenario] = {}
-    for each in [given] if isinstance(given, Scenario | str | OsPath) else given:
+    for each in [given] if isinstance(given, Scenario | str | os.PathLike) else given:
         scenario = each.only(parties) if isinstance(each, Scenario) else load(each, parties=parties)
         name, copies = scenario.name, 1
         while name in named:
@@ -229,6 +233,5 @@ def _summary(stored: store.Store) -> Tournament:
         by_scenario={name: ranking for name, ranking in by_scenario.items() if ranking},
         comparisons=compare(draws),
         failures=failures,
-        game=empirical_game(draws),
         table=draws,
     )

@@ -6,7 +6,6 @@ import time
 
 import pytest
 
-import hyperpact as hp
 from hyperpact.agents.timed import Boulware, Linear
 
 pytestmark = pytest.mark.usefixtures("isolated")

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -26,12 +25,11 @@ def report(
     page, spreadsheet = folder / "report.html", folder / "sessions.csv"
     with working("Writing the report"):
         result = open_tournament(folder, csv=spreadsheet)
+        game = result.game_of(scenario, distinct=distinct) if scenario or distinct else result.game
         result.save_report(page)
-        if scenario is not None or distinct:
-            result = replace(result, game=result.game_of(scenario, distinct=distinct))
     if as_json:
-        print_json(standings.document(result) | {"game": result.game})
+        print_json(standings.document(result) | {"game": game})
     else:
         standings.print_ranking(result)
-        standings.print_game(result.game)
+        standings.print_game(game)
         say(f"\nWrote {page} and {spreadsheet}.")
