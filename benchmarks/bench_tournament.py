@@ -129,9 +129,8 @@ def against(peer):
     other, theirs = peer(), time.perf_counter() - began
     print("| | Negotiations | Mean rounds | Seconds | A second |\n|---|---|---|---|---|")
     for name, rounds, seconds in (("hyperpact", own, ours), (peer.__name__, other, theirs)):
-        print(
-            f"| {name} | {len(rounds)} | {np.mean(rounds):.0f} | {seconds:.1f} | {len(rounds) / seconds:.0f} |"
-        )
+        mean = np.mean(rounds)
+        print(f"| {name} | {len(rounds)} | {mean:.0f} | {seconds:.1f} | {len(rounds) / seconds:.0f} |")
     print(f"\nRatio: {len(own) / ours / (len(other) / theirs):.1f}\n")
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import hyperpact as hp
-from benchmarks.loopback_cluster import live_actors
+from benchmarks.sabotage import live_actors
 from hyperpact.actors.capacity import capacity
 from hyperpact.agents.timed import Linear
 
