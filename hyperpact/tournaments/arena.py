@@ -15,7 +15,7 @@ from hyperpact.agents.lookup import Maker
 from hyperpact.analysis.frontier import Front, find_front
 from hyperpact.preferences.party import Party
 from hyperpact.protocol.alternating import Outcome, Watch, referee
-from hyperpact.protocol.records import FAILURE, Deadline
+from hyperpact.protocol.records import Deadline
 from hyperpact.protocol.seats import local_seats, prepare
 from hyperpact.protocol.welfare import nash
 from hyperpact.tournaments.plan import Plan, Session
@@ -67,8 +67,8 @@ class Arena:
         reservations = [party.reservation for party in parties]
         agreed, payoffs = outcome.scores(parties)
         utilities = agreed or reservations
-        if outcome.ending == FAILURE and outcome.culprit is not None:
-            payoffs[outcome.culprit] = min(0.0, reservations[outcome.culprit])
+        if outcome.culprit is not None:
+            payoffs[outcome.culprit] = min(0.0, reservations[outcome.culprit], payoffs[outcome.culprit])
         contract = outcome.contract(parties[0].space)
         front = self._front(session.scenario, frozenset(session.parties))
         point = np.array([[utility for _, utility in sorted(zip(session.parties, utilities, strict=True))]])

@@ -5,6 +5,7 @@ import threading
 import time
 
 import pytest
+from numba.core.compiler_lock import global_compiler_lock
 
 from hyperpact.agents.timed import Boulware, Linear
 
@@ -85,3 +86,13 @@ def test_what_a_strategy_changes_is_gone_by_the_next_session(run):
     assert run(strategies={"a": "boulware", "b": Vandal}) == run(
         strategies={"a": "boulware", "b": "linear"}, out=None
     )
+
+
+def test_time_spent_compiling_is_no_hang(run):
+    class Compiler(Linear):
+        def set_up(self, view):
+            with global_compiler_lock:
+                time.sleep(0.8)
+            super().set_up(view)
+
+    assert run(strategies=[Compiler], sessions=1, turn_seconds=0.5).failed == 0
