@@ -1,12 +1,12 @@
 """`mediate`: one contract for all parties, found without seeing their constraints."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from hyperpact.agents.importing import locate
+from hyperpact.agents.lookup import Kind, find
 from hyperpact.api.shown import Shown
 from hyperpact.errors import InputError, at, positive, unknown, whole
 from hyperpact.files import PathLike, check_writable
@@ -16,7 +16,7 @@ from hyperpact.preferences.scenario import Scenario
 from hyperpact.protocol.mediation import Minutes, Terms, run_mediation
 from hyperpact.protocol.mediator import Mediator
 from hyperpact.protocol.mediators import MEDIATORS
-from hyperpact.protocol.panel import Agent, LocalPanel, warm_up
+from hyperpact.protocol.panel import Agent, LocalPanel
 from hyperpact.protocol.welfare import OBJECTIVES, Objective, rank_weighted, utilitarian
 
 MAX_ROUNDS = 1_000_000
@@ -30,9 +30,7 @@ class Mediation(Shown):
     payoffs: dict[str, float]
     welfare: float | None  # By the objective.
     welfares: dict[str, float] | None  # The hyper-graph paper's three.
-    short: dict[
-        str, float
-    ]  # Without a deal: how far below its reservation value the last proposal left a party.
+    short: dict[str, float]  # Without a deal: how far the last proposal fell below reservation values.
     rounds: int
     seconds: float
     mediator: str
@@ -50,7 +48,7 @@ def mediate(
     scenario: Scenario,
     *,
     parties: Sequence[str] | None = None,
-    mediator: str | type[Mediator] = "max-sum",
+    mediator: str | Mediator | Callable[[], Mediator] = "max-sum",
     objective: str = "sum",
     weights: Mapping[str, float] | None = None,
     rounds: int | None = None,
@@ -70,9 +68,7 @@ def mediate(
         raise unknown("objective", objective, OBJECTIVES)
     if actors is not None and ray is None:
         raise InputError("actors are for Ray: add --ray local")
-    if isinstance(mediator, str) and ":" not in mediator and mediator not in MEDIATORS:
-        raise unknown("mediator", mediator, MEDIATORS)
-    maker = locate(MEDIATORS.get(mediator, mediator)).load() if isinstance(mediator, str) else mediator
+    maker = find(mediator, Kind("mediator", Mediator, MEDIATORS))
     terms = Terms(
         scenario.space,
         tuple(scenario.parties),
@@ -85,14 +81,12 @@ def mediate(
     check_writable(report)
     counts = messages = None
     if ray is None:
-        warm_up()
         minutes = run_mediation(LocalPanel([Agent(party) for party in scenario.parties.values()]), terms)
     else:
         from hyperpact.actors.mediation import mediate_on_ray
 
         minutes, counts, messages = mediate_on_ray(scenario, terms, ray=ray, actors=actors)
-    name = mediator if isinstance(mediator, str) else maker.__name__
-    result = _result(scenario, terms, minutes, mediator=name, actors=counts, messages=messages)
+    result = _result(scenario, terms, minutes, mediator=maker.name, actors=counts, messages=messages)
     if report is not None:
         result.save_report(report)
     return result

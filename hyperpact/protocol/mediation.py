@@ -1,19 +1,18 @@
 """One mediation, from the first question to the parties' vote."""
 
 import itertools
-import time
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from hyperpact.compiled import now
 from hyperpact.errors import HyperpactError, InputError
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point, Space
-from hyperpact.protocol.mediator import Hearing, Mediator
+from hyperpact.protocol.mediator import Hearing, Mediator, Network
 from hyperpact.protocol.panel import Panel
 from hyperpact.protocol.welfare import Objective
-from hyperpact.search.groups import IssueGroup
 
 
 class Terms(NamedTuple):
@@ -39,11 +38,9 @@ class Minutes(NamedTuple):
     seconds: float
 
 
-def run_mediation(
-    panel: Panel, terms: Terms, issue_group: Callable[[Point], IssueGroup] = IssueGroup
-) -> Minutes:
-    started = time.perf_counter()
-    reservations, capped = map(np.array, zip(*panel.ask("limits"), strict=True))
+def run_mediation(panel: Panel, terms: Terms, network: Network | None = None) -> Minutes:
+    started = now()
+    reservations, caps = map(np.array, zip(*panel.ask("limits"), strict=True))
     objective, rng = (
         Objective(terms.objective, reservations, terms.weights),
         np.random.default_rng(terms.seed),
@@ -52,7 +49,7 @@ def run_mediation(
     try:
         mediator = terms.mediator()
         rounds = terms.rounds or mediator.default_rounds
-        hearing = Hearing(terms.space, terms.parties, objective, capped, rounds, rng, panel, issue_group)
+        hearing = Hearing(terms.space, terms.parties, objective, caps, rounds, rng, panel, network)
         for proposal in itertools.islice(mediator.proposals(hearing), rounds):
             proposals.append(hearing.point(proposal))
     except Exception as raised:
@@ -68,5 +65,5 @@ def run_mediation(
         int(accepted[-1]) if len(accepted) and error is None else None,
         np.array(panel.ask("best_utility")),
         error,
-        time.perf_counter() - started,
+        now() - started,
     )

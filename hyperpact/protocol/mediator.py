@@ -6,16 +6,18 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
+from hyperpact.errors import InputError
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Contract, Point, Space
 from hyperpact.protocol.panel import Panel
 from hyperpact.protocol.welfare import Objective
-from hyperpact.search.groups import IssueGroup
 
 Proposal = Mapping[str, object] | Point
 """A contract by its values, or by their positions."""
+
+Network = Callable[[Floats], Point]
+"""A whole run of max-sum among actors: from a weight for each party, some contracts, best first."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +27,11 @@ class Hearing:
     space: Space
     parties: tuple[str, ...]
     objective: Objective  # With the reservation values.
-    capped: NDArray[np.bool_]  # Per party: whether its utility stops at 1.
+    caps: Floats  # Per party: 1 if its utility stops there, or else infinity.
     rounds: int  # The most proposals that will be taken.
     rng: Generator
     panel: Panel
-    issue_group: Callable[[Point], IssueGroup] = IssueGroup  # Makes what adds up messages, from the sizes.
+    network: Network | None = None
 
     def utilities(self, contracts: Iterable[Proposal]) -> Floats:
         """A row for each contract, with a column for each party."""
@@ -42,6 +44,10 @@ class Hearing:
 
     def point(self, contract: Proposal) -> Point:
         if isinstance(contract, np.ndarray):
+            sizes = self.space.sizes
+            fits = contract.shape == sizes.shape and contract.dtype.kind in "iu"
+            if not (fits and ((contract >= 0) & (contract < sizes)).all()):
+                raise InputError("an array must give every issue the position of one of its values")
             return contract.astype(np.int32)
         checked = self.space.contract(contract)
         if checked.between:

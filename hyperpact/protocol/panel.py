@@ -41,18 +41,17 @@ class LocalPanel:
 class Agent:
     """Each public method is a topic. `points` are contracts, as rows of positions."""
 
-    def __init__(self, party: Party, group: ConstraintGroup | None = None) -> None:
-        """`group` holds the party's constraints for max-sum, if something else is to stand in for it."""
+    def __init__(self, party: Party) -> None:
         self._party = party
-        self._group = group or ConstraintGroup(party.layout)
+        self._group = ConstraintGroup(party.layout)
         self._sent: Floats | float = 0.0
         self._bundle: Point | None = None
         self._changes_seen, self._change_total = 0, 0.0
 
-    def limits(self) -> tuple[float, bool]:
-        """The reservation value, and whether utility is capped at 1."""
+    def limits(self) -> tuple[float, float]:
+        """The reservation value, and the cap on utility."""
         _ = self._party.scale  # A scale that makes no sense is bad input, and no failure of the mediator.
-        return self._party.reservation, self._party.cap
+        return self._party.reservation, 1.0 if self._party.cap else np.inf
 
     def best_utility(self) -> float:
         return self._party.normalised(self._party.optimum.value)
@@ -118,7 +117,7 @@ class Agent:
 
 @cache
 def warm_up() -> None:
-    """Load the kernels that agents use, so that no clock counts it."""
+    """Load the kernels that agents use, before actors start and would each compile them."""
     agent = Agent(generate(2, 4, 2, values=2).party("p1"))
     agent.message(np.zeros(4), 0.5, True, 1.0)
     agent.nearby(np.zeros((1, 2), np.int32))

@@ -50,6 +50,11 @@ class Objective:
     reservations: Floats
     weights: Floats | None = None
 
+    @property
+    def shares(self) -> Floats:
+        """The weights, with the mean 1."""
+        return np.ones(len(self.reservations)) if self.weights is None else self.weights / self.weights.mean()
+
     def welfare(self, utilities: Floats) -> Floats:
         if self.name == "nash":
             return nash(utilities, self.reservations, self.weights)

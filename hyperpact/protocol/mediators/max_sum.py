@@ -5,12 +5,23 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point
-from hyperpact.protocol.mediator import Hearing, Mediator
+from hyperpact.protocol.mediator import Hearing, Mediator, Network
 from hyperpact.protocol.mediators.climbing import Climbers
 from hyperpact.protocol.mediators.shortlist import Shortlist
+from hyperpact.protocol.mediators.sieve import acceptable_points, can_sieve
+from hyperpact.search.groups import IssueGroup
 
-STARTS, LENGTH, PATIENCE, ETA = 3, 12, 30, 0.3
+_RUN_LENGTH = 12
+_MOST_RUNS = 5
+_PARTY_RUNS = 100  # More parties get fewer runs: their sum is smoother.
+_NETWORK_RUNS = 3
+_NOISE = 1e-4
+_REINFORCEMENT = 0.1
+_WEIGHT_STEP = 0.3
+_PATIENCE = 30  # Climbing ends after so many rounds without progress.
+_ATTEMPTS = 4
 
 
 class MaxSum(Mediator):
@@ -19,43 +30,77 @@ class MaxSum(Mediator):
     default_rounds = 1000
 
     def proposals(self, hearing: Hearing) -> Iterator[Point]:
-        shortlist = Shortlist(hearing)
-        for _ in itertools.chain(_pass_messages(hearing, shortlist), _climb(hearing, shortlist)):
+        shortlist = Shortlist(hearing.objective, len(hearing.space))
+        for points, utilities in _candidates(hearing, shortlist):
+            shortlist.add(points, utilities)
             yield shortlist.points[0]
 
 
-def _pass_messages(hearing: Hearing, shortlist: Shortlist) -> Iterator[None]:
-    count, objective = len(hearing.parties), hearing.objective
-    base = np.ones(count) if objective.weights is None else objective.weights / objective.weights.mean()
-    weights = base.copy()
-    for damping in (0.5, 0.3, 0.7, 0.5, 0.6, 0.4)[: STARTS if count < 30 else 1]:
-        issues = hearing.issue_group(hearing.space.sizes)
-        issues.hear("noise", hearing.rng.random(hearing.space.starts[-1]) * 1e-4 / len(hearing.space))
-        for round_ in range(LENGTH):
+Candidates = Iterator[tuple[Point, Floats]]
+"""For each round, some contracts and their utilities."""
+
+
+def _candidates(hearing: Hearing, shortlist: Shortlist) -> Candidates:
+    for _ in range(_ATTEMPTS):
+        runs = _on_network(hearing, hearing.network) if hearing.network else _pass_messages(hearing)
+        yield from itertools.islice(runs, (hearing.rounds + 1) // 2)
+        yield from _climb(hearing, shortlist)
+        if shortlist.has_deal:
+            return
+        if can_sieve(hearing.space):
+            for points in acceptable_points(hearing, shortlist.utilities):
+                yield points, hearing.utilities(points)
+            return
+
+
+def _pass_messages(hearing: Hearing) -> Candidates:
+    space, weights = hearing.space, hearing.objective.shares
+    for _ in range(np.clip(_PARTY_RUNS // len(weights), 1, _MOST_RUNS)):
+        issues, damping = IssueGroup(space.sizes), hearing.rng.uniform(0.2, 0.6)
+        noise = hearing.rng.random(space.starts[-1]) * _NOISE / len(space)
+        for round_ in range(_RUN_LENGTH):
+            # Feeding beliefs back, more as the run goes on, settles ties between contracts.
+            issues.hear("mediator", noise + issues.beliefs * _REINFORCEMENT * round_ / _RUN_LENGTH)
             messages = hearing.panel.ask("message", issues.beliefs, damping, round_ == 0, each=weights)
             for party, message in enumerate(messages):
                 issues.hear(party, message)
-            point = issues.decode()[None]
-            utilities = hearing.utilities(point)
-            shortlist.add(point, utilities)
-            u = utilities[0]
-            if objective.name == "nash":
-                gains = np.maximum(u - objective.reservations, 0)
-                target = base / (gains + 0.1 * gains.mean() + 1e-12)
-            elif objective.name == "min":
-                target = weights * np.where(u < np.quantile(u, 0.3), 2, 1)
-            else:
-                target = base * np.where(hearing.capped & (u >= 1), 0.3, 1)
-            target = np.where(u < objective.reservations, 2 * weights, target / target.mean())
-            weights = weights + ETA * (target - weights)
-            weights /= weights.mean()
-            yield
+            points = issues.decode()[None]
+            utilities = hearing.utilities(points)
+            yield points, utilities
+            weights = _reweighted(hearing, weights, utilities[0])
 
 
-def _climb(hearing: Hearing, shortlist: Shortlist) -> Iterator[None]:
+def _on_network(hearing: Hearing, network: Network) -> Candidates:
+    weights = hearing.objective.shares
+    for _ in range(_NETWORK_RUNS):
+        points = network(weights)
+        utilities = hearing.utilities(points)
+        yield points, utilities
+        last, weights = weights, _reweighted(hearing, weights, utilities[0])
+        if np.allclose(last, weights):
+            return
+
+
+def _reweighted(hearing: Hearing, weights: Floats, utilities: Floats) -> Floats:
+    """A step towards the weights under which a sum behaves like the objective near these utilities."""
+    objective = hearing.objective
+    if objective.name == "min":
+        wanted = weights * np.where(utilities < np.quantile(utilities, 0.3), 2, 1)
+    else:
+        wanted = objective.shares * np.where(utilities >= hearing.caps, 0.3, 1)
+    if objective.name == "nash":
+        gains = np.maximum(utilities - objective.reservations, 0)
+        wanted /= gains + (0.1 * gains.mean() or 1)
+    wanted = np.where(utilities < objective.reservations, 2 * weights, wanted / wanted.mean())
+    # A weight that underflowed could never come back.
+    stepped = np.maximum(weights + _WEIGHT_STEP * (wanted - weights), 1e-12)
+    return stepped / stepped.mean()
+
+
+def _climb(hearing: Hearing, shortlist: Shortlist) -> Candidates:
     climbers, stalled = Climbers(hearing, shortlist), 0
-    while stalled < PATIENCE * (1 if shortlist.has_deal else 5):
-        before = shortlist.utilities[0]
-        climbers.step()
-        stalled = stalled + 1 if np.array_equal(before, shortlist.utilities[0]) else 0
-        yield
+    while stalled < _PATIENCE:
+        best = shortlist.utilities[0]
+        yield climbers.look()
+        climbers.move()
+        stalled = stalled + 1 if np.array_equal(best, shortlist.utilities[0]) else 0

@@ -4,8 +4,7 @@ import numpy as np
 
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point
-from hyperpact.protocol.mediator import Hearing
-from hyperpact.protocol.welfare import acceptable
+from hyperpact.protocol.welfare import Objective, acceptable
 
 _LENGTH = 16
 
@@ -13,10 +12,10 @@ _LENGTH = 16
 class Shortlist:
     """Contracts with different utilities, best first."""
 
-    def __init__(self, hearing: Hearing) -> None:
-        self._objective = hearing.objective
-        self.points = np.zeros((0, len(hearing.space)), np.int32)
-        self.utilities = np.zeros((0, len(hearing.parties)))
+    def __init__(self, objective: Objective, issue_count: int) -> None:
+        self._objective = objective
+        self.points: Point = np.zeros((0, issue_count), np.int32)
+        self.utilities: Floats = np.zeros((0, len(objective.reservations)))
 
     @property
     def has_deal(self) -> bool:
