@@ -86,12 +86,6 @@ class _Dealer:
             raise HyperpactError("Ray found no free core for a worker; `ray status` shows what holds them")
         return ray.wait(streams, num_returns=len(streams), timeout=0)[0]
 
-    def _ready(self) -> list[Any]:
-        ready, _ = ray.wait(list(self._shifts), timeout=_PATIENCE)
-        if not ready and not any(shift.size for shift in self._shifts.values()):
-            raise HyperpactError("Ray found no free core for a worker; `ray status` shows what holds them")
-        return ready and ray.wait(list(self._shifts), num_returns=len(self._shifts), timeout=0)[0]
-
     def _read(self, stream: Any) -> list[Row]:
         shift = self._shifts[stream]
         try:

@@ -51,7 +51,7 @@ class _Compiling(event.Listener):
 
 
 def play(arena: Arena, sessions: Sequence[Session], marks: Marks, sender: Connection, stack: IO[str]) -> None:
-    """Send each session's row with the libraries that it imported, and exit. A crash is written to `stack`."""
+    """Send each session's row with the libraries that it imported, and exit. A crash goes to `stack`."""
     try:
         _detach()
         faulthandler.enable(stack, all_threads=False)
