@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import TypeVar
 
 import numpy as np
-from ray.exceptions import ObjectLostError, OutOfMemoryError
 
 from hyperpact.actors.capacity import ACTOR_MEMORY, capacity
 from hyperpact.actors.crew import LOST, Actor, Crew, Role
@@ -18,7 +17,6 @@ from hyperpact.search.placement import Placement, grouped, per_node, sharded
 
 Result = TypeVar("Result")
 
-_FAULTS = (*LOST, ObjectLostError, OutOfMemoryError)
 _MOST_FAULTS_IN_A_ROW = 5
 _EDGES_PER_SHARD = 100_000  # With fewer, a letter costs more than a sweep.
 
@@ -80,11 +78,11 @@ def retrying(work: Callable[[], Result], repair: Callable[[], None]) -> Result:
     for _ in range(_MOST_FAULTS_IN_A_ROW - 1):
         try:
             return work()
-        except _FAULTS:
+        except LOST:
             repair()
     try:
         return work()
-    except _FAULTS as error:
+    except LOST as error:
         raise HyperpactError(
             f"the search lost an actor {_MOST_FAULTS_IN_A_ROW} times in a row. Its machine may be out of "
             f"memory, or a constraint of your own may end its process. Ray says: {error}"

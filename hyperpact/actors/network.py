@@ -52,9 +52,9 @@ class Network:
         self._run(task, None, weights)
         return self._candidates(weights)
 
-    def polish(self, task: Task, points: Point, weights: Sequence[float] | None = None) -> Candidates:
-        self._run(task._replace(goal=Goal.POLISH, steps=_POLISHING_STEPS, sweeps=0), points, weights)
-        return self._candidates(weights)
+    def polish(self, task: Task, points: Point) -> Candidates:
+        self._run(task._replace(goal=Goal.POLISH, steps=_POLISHING_STEPS, sweeps=0), points)
+        return self._candidates(None)
 
     def _candidates(self, weights: Sequence[float] | None) -> Candidates:
         points = np.empty(self._shape, np.int32)

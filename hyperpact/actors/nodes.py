@@ -123,6 +123,7 @@ def load_kernels() -> None:
         start = np.zeros((placement.copies, 1), np.int32) if goal == Goal.POLISH else None
         shard.begin(Task(goal, 1), start)
         shard.step(1.0)
-        shard.hear(1, _opened(_sealed(Letter(0, 0, 1, 0, shard.tell(1), False))).news)
+        if news := _opened(_sealed(Letter(0, 0, 1, 0, shard.tell(1), False))).news:
+            shard.hear(1, news)
         shard.values(np.zeros((1, 1), np.int32))
         shard.positions()

@@ -1,9 +1,11 @@
 """When a shard steps and what it writes to whom, whatever carries the letters.
 
-A shard never waits for a particular neighbour, unless its task is in lockstep. It writes to one only while few
-of its letters to that one are unread, and what it has to say meanwhile adds up into the next.
+Unless its task is in lockstep, a shard waits for no particular neighbour. It writes to one only while few of
+its letters to that one are unread, and what it has to say meanwhile adds up into the next. But it commits to
+values only in rounds, and a round ends when each neighbour has kept up, so that a slow one is not overruled.
 """
 
+import math
 import time
 from collections import deque
 from typing import NamedTuple
@@ -43,6 +45,10 @@ class _Line:
     def open(self) -> bool:
         return self.written - self.confirmed < WINDOW
 
+    @property
+    def keeps_up(self) -> bool:
+        return self.finished or (self.read > 0 and self.open)
+
 
 class Mailbox:
     def __init__(self, number: int, shard: Shard) -> None:
@@ -53,8 +59,9 @@ class Mailbox:
         self.shard.begin(task, start, weight)
         self._epoch, self._task = epoch, task
         self._lines = {other: _Line() for other in self.shard.neighbours}
-        self._steps = self._sent = self._received = 0
-        self._started: float | None = None
+        self._steps = self._rounds = self._sent = self._received = 0
+        self._behind = list(self._lines.values())
+        self._started = math.inf
         self._restless, self._has_mail, self._finished = True, False, False
 
     @property
@@ -74,7 +81,8 @@ class Mailbox:
                 raise HyperpactError("letters between two actors were lost or repeated")
             line.unread.append(letter.news)
         line.confirmed, line.finished = letter.receipt, letter.finished
-        self._received, self._has_mail = self._received + 1, True
+        self._received += 1
+        self._has_mail = self._restless = True
 
     def turn(self) -> dict[int, Letter]:
         """Read, take a step if one is due, and return the letter for each neighbour that gets one."""
@@ -84,8 +92,9 @@ class Mailbox:
         for other, line in self._lines.items():
             # In lockstep, a step reads what each neighbour wrote after the step before, and no more.
             while line.unread and not (in_lockstep and line.read >= self._steps):
-                self.shard.hear(other, line.unread.popleft())
-                line.read, self._restless = line.read + 1, True
+                line.read += 1
+                if news := line.unread.popleft():
+                    self.shard.hear(other, news)
         if self._may_step():
             self._step()
         written = {other: self._letter(other, in_lockstep) for other in self._lines}
@@ -102,15 +111,22 @@ class Mailbox:
         return self._restless and (not lines or any(line.open for line in lines))
 
     def _step(self) -> None:
-        self._started = self._started or time.perf_counter()
+        self._started = min(self._started, time.perf_counter())
         self._steps += 1
-        self._restless = self.shard.step(min(self._progress(), 1.0))
+        self._behind = [line for line in self._behind if not line.keeps_up]
+        if self._behind:
+            self._restless = self.shard.step(None)
+        else:
+            self._rounds, self._behind = self._rounds + 1, list(self._lines.values())
+            self._restless = self.shard.step(min(self._progress(), 1.0))
         if self._progress() >= 1:
             self._finished = self._has_mail = True
 
     def _progress(self) -> float:
-        assert self._started is not None
-        return max(self._steps / self._task.steps, (time.perf_counter() - self._started) / self._task.seconds)
+        by_clock = (time.perf_counter() - self._started) / self._task.seconds
+        if self.shard.owns_issues or self._task.lockstep:
+            return max(by_clock, self._rounds / self._task.steps)
+        return max(by_clock, all(line.finished for line in self._lines.values()))
 
     def _letter(self, other: int, in_lockstep: bool) -> Letter | None:
         line, news, number = self._lines[other], None, 0

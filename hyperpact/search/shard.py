@@ -1,7 +1,7 @@
 """A part of a graph, and the steps that it takes between letters from its neighbours.
 
-Every shard keeps its own beliefs about the issues that it mentions or owns. Links run between an issue's owner
-and each other shard that mentions it, so that once all changes have arrived, all hold the same sum.
+Every shard keeps its own beliefs about the issues that it mentions or owns. Links run between an issue's
+owner and each other shard that mentions it, so that once all changes have arrived, all hold the same sum.
 """
 
 from dataclasses import replace
@@ -33,7 +33,7 @@ class Task(NamedTuple):
     """What all shards do until they have settled, or have used up the steps or the seconds."""
 
     goal: Goal
-    steps: float
+    steps: float  # Only those that end a round count.
     seconds: float = np.inf
     seed: int = 0
     sweeps: int = 1  # In each step.
@@ -50,8 +50,10 @@ _SEARCH_TOLERANCE = 1e-3
 _EXACT_TOLERANCE = 1e-12
 _LEAST_GAIN = 1e-9
 _STRONGEST_LEANING = 30.0
+_QUIETEST_NOISE, _LOUDEST_NOISE = 0.003, 3.0
 
-TUNE = dict(damping=0.3, rate=0.1, power=2, keep=1.0, noise=(0.01, 1.0), fade=0.0)
+_DAMPING = 0.3
+_LAST_RATE = 0.3  # Of reinforcement, which stays faint for most of a search.
 
 
 class Shard:
@@ -64,19 +66,23 @@ class Shard:
         self._messages, self._beliefs = aligned_zeros(layout.slots), aligned_zeros(len(layout.unary))
         self._owned = np.tile(part.owned, part.copies)
         self._decided = np.flatnonzero(self._owned)
-        self._has_interior = bool(len(graph) and (part.owned & (part.holders == 1)).any())
         offsets = count * np.arange(part.copies)[:, None]
         self._linked = {other: (offsets + issues).ravel() for other, issues in part.links.items()}
         self._links = {other: Link(layout.issues[issues]) for other, issues in self._linked.items()}
+        # Issues that no neighbour hears of. A link that leads nowhere shows whether they still change.
+        interior = self._owned.copy()
+        for issues in self._linked.values():
+            interior[issues] = False
+        self._interior = Link(layout.issues[interior])
         self._point = np.zeros(len(layout.issues), np.int32)
-        self.neighbours = tuple(part.links)
+        self.neighbours, self.owns_issues = tuple(part.links), bool(part.owned.any())
 
     def begin(self, task: Task, start: Point | None = None, weight: float = 1.0) -> None:
         """Forget all messages. Polishing begins at `start`, which has a row for each copy."""
-        self._task, self._weight = task, weight
+        self._task, self._weight, self._exact = task, weight, task.goal != Goal.SEARCH
+        self._tolerance = self._part.unit * (_EXACT_TOLERANCE if self._exact else _SEARCH_TOLERANCE)
         self._rng = np.random.default_rng((task.seed, *self._part.issues[:1], *self.neighbours))
-        self._unheard = set(self._links)
-        for link in self._links.values():
+        for link in self._interior, *self._links.values():
             link.forget()
         self._beliefs[:] = self._layout.unary * weight
         self._own = aligned_zeros(len(self._beliefs))  # What this shard adds, besides messages and `unary`.
@@ -92,37 +98,33 @@ class Shard:
             self._own[:] = self._noise()
             self._beliefs += self._own
 
-    def step(self, progress: float) -> bool:
-        """One step, at a progress from 0 to 1. True if it wants another even without news."""
+    def step(self, progress: float | None) -> bool:
+        """One step. If it ends a round, `progress` is from 0 to 1. True if it wants another without news."""
         if self._task.goal == Goal.POLISH:
-            return self._polish()
+            return self._polish(may_move=progress is not None)
         if self._task.goal == Goal.BOUND:
             self._tighten()
         else:
-            self._sweep(Rule(TUNE["damping"], self._weight), self._task.sweeps)
-            strongest = _STRONGEST_LEANING * self._part.unit
-            rate = TUNE["rate"] * progress ** TUNE["power"]
-            keep = 1 - TUNE["fade"] * (1 - progress)
-            _reinforce(self._layout, self._decided, self._beliefs, self._own, keep, rate, strongest)
-        return self._has_interior
+            self._sweep(Rule(_DAMPING, self._weight), self._task.sweeps)
+            if progress is not None:
+                rate, strongest = _LAST_RATE * progress**4, _STRONGEST_LEANING * self._part.unit
+                _reinforce(self._layout, self._decided, self._beliefs, self._own, rate, strongest)
+        return len(self._interior.tell(self._beliefs, self._tolerance, self._exact).issues) > 0
 
     def tell(self, other: int) -> News | None:
-        exact = self._task.goal != Goal.SEARCH
-        tolerance = self._part.unit * (_EXACT_TOLERANCE if exact else _SEARCH_TOLERANCE)
-        changes, positions = self._links[other].tell(self._beliefs, tolerance, exact), self._point[:0]
+        changes = self._links[other].tell(self._beliefs, self._tolerance, self._exact)
+        positions = self._point[:0]
         if self._task.goal == Goal.POLISH:
             issues = self._linked[other]
             if not np.array_equal(now := self._point[issues[self._owned[issues]]], self._told[other]):
                 self._told[other] = positions = now
         return News(changes, positions) if len(changes.issues) or len(positions) else None
 
-    def hear(self, other: int, news: News | None) -> None:
-        self._unheard.discard(other)
-        if news is not None:
-            self._links[other].hear(self._beliefs, news.changes, self._task.goal != Goal.SEARCH)
-            if len(news.positions):
-                issues = self._linked[other]
-                self._point[issues[~self._owned[issues]]] = news.positions
+    def hear(self, other: int, news: News) -> None:
+        self._links[other].hear(self._beliefs, news.changes, self._exact)
+        if len(news.positions):
+            issues = self._linked[other]
+            self._point[issues[~self._owned[issues]]] = news.positions
 
     def positions(self) -> Point:
         """The values of the issues that this shard owns, with a row for each copy."""
@@ -154,18 +156,18 @@ class Shard:
 
     def _noise(self) -> Floats:
         """Each copy has more than the one before, and so ends in another place."""
-        loudness = np.geomspace(*TUNE["noise"], self._part.copies) * self._part.unit
+        loudness = np.geomspace(_QUIETEST_NOISE, _LOUDEST_NOISE, self._part.copies) * self._part.unit
         per_issue = np.repeat(loudness, len(self._part.issues)) * self._owned
         return self._rng.random(len(self._beliefs)) * np.repeat(per_issue, self._layout.issues["width"])
 
-    def _polish(self) -> bool:
+    def _polish(self, may_move: bool) -> bool:
         """Beliefs are what each value would earn now. Half the issues that could gain move."""
         if self._weighed is None or not np.array_equal(self._weighed, self._point):
             gains = np.zeros(len(self._own))
-            gains[unpadded(self._layout)] = move_gains(self._layout, self._point) * self._weight
+            gains[unpadded(self._layout)] = move_gains(self._layout, self._point)
             self._beliefs += gains - self._own
             self._own, self._weighed = gains, self._point.copy()
-        if self._unheard:
+        if not may_move:
             return False
         best, at = _best(self._layout, self._beliefs), self._layout.issues["at"]
         now, gain = (
@@ -204,7 +206,6 @@ def _reinforce(
     issues: NDArray[np.int64],
     beliefs: Floats,
     leanings: Floats,
-    keep: float,
     rate: float,
     strongest: float,
 ) -> None:
@@ -214,6 +215,6 @@ def _reinforce(
         top = top_score(beliefs, issue.at, issue.width)
         for k in range(issue.at, issue.at + issue.width, LANES):
             old = load(leanings, k)
-            new = larger(old * keep + larger(load(beliefs, k) - top, -strongest) * rate, -strongest)
+            new = larger(old + larger(load(beliefs, k) - top, -strongest) * rate, -strongest)
             store(leanings, k, new)
             store(beliefs, k, load(beliefs, k) + (new - old))

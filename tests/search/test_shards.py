@@ -1,0 +1,176 @@
+"""Shards without Ray: a post that delays letters at random stands in for it."""
+
+from collections import defaultdict, deque
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from hyperpact.errors import HyperpactError
+from hyperpact.model.constraints import Cube, Table
+from hyperpact.model.graph import joined
+from hyperpact.model.packing import pack
+from hyperpact.model.space import Space
+from hyperpact.preferences.generator import generate
+from hyperpact.search.layout import lay_out
+from hyperpact.search.mail import WINDOW, Mailbox
+from hyperpact.search.partition import partition
+from hyperpact.search.placement import grouped, per_node, sharded
+from hyperpact.search.scoring import all_values, values_of
+from hyperpact.search.shard import Goal, Shard, Task
+from hyperpact.search.walks import move_gains
+
+PLACEMENTS = {
+    "per-node": per_node,
+    "grouped": lambda graph: grouped(graph, 2),
+    "sharded": lambda graph: sharded(graph, 3),
+}
+each_placement = pytest.mark.parametrize("place", PLACEMENTS.values(), ids=PLACEMENTS)
+
+
+class Post:
+    def __init__(self, graph, placement, seed=0):
+        self.parts = [placement.part(k) for k in range(placement.count)]
+        self.boxes = [
+            Mailbox(k, Shard(part, graph.select(placement.constraints(k))))
+            for k, part in enumerate(self.parts)
+        ]
+        self.shape, self.rng = (placement.copies, len(graph.sizes)), np.random.default_rng(seed)
+        self.epoch = self.longest_queue = 0
+
+    def begin(self, task, start=None):
+        self.epoch, self.queues = self.epoch + 1, defaultdict(deque)
+        for box, part in zip(self.boxes, self.parts, strict=True):
+            box.begin(self.epoch, task, None if start is None else start[:, part.issues])
+
+    def settle(self, frozen=None, turns=5000):
+        for _ in range(turns):
+            awake = [box for box in self.boxes if box.number != frozen and box.wants_turn]
+            waiting = [(to, queue) for (_, to), queue in self.queues.items() if queue and to != frozen]
+            if not awake and not waiting:
+                return
+            for box in awake:
+                for to, letter in box.turn().items() if self.rng.random() < 0.7 else ():
+                    self.queues[box.number, to].append(letter)
+                    self.longest_queue = max(self.longest_queue, len(self.queues[box.number, to]))
+            for to, queue in waiting:
+                while queue and self.rng.random() < 0.7:
+                    self.boxes[to].receive(queue.popleft())
+        assert frozen is not None, "the shards did not settle"
+
+    def run(self, task, start=None):
+        self.begin(task, start)
+        self.settle()
+        return self.points()
+
+    def points(self):
+        points = np.full(self.shape, -1, np.int32)
+        for box, part in zip(self.boxes, self.parts, strict=True):
+            points[:, part.issues[part.owned]] = box.shard.positions()
+        return points
+
+    def values(self, points):
+        pairs = zip(self.boxes, self.parts, strict=True)
+        return sum(box.shard.values(points[:, part.issues].copy()) for box, part in pairs)
+
+    def bound(self, task):
+        self.run(task)
+        return sum(box.shard.bound()[0] for box in self.boxes)
+
+
+def mixed_graph(seed):
+    """Every kind, of both signs, on six issues of which one has no constraint."""
+    rng, party = np.random.default_rng(seed), generate(5, 7, 3, values=5, seed=seed).party("p1")
+    space = Space({**party.space, "free": ["a", "b"]})
+    others = [
+        Cube(30, unless={"i1": [0, 2], "i4": {"min": 1}}),
+        Cube(-7),
+        Table(["i2", "i5"], rng.normal(0, 30, (5, 5))),
+    ]
+    signed = replace(party.graph, sizes=space.sizes, height=party.graph.height * rng.choice([1, 1, -1], 7))
+    return joined([signed, pack(space, others)])
+
+
+def optimum_of(graph):
+    return all_values(lay_out(graph), int(graph.sizes.prod())).max()
+
+
+@each_placement
+@pytest.mark.parametrize("seed", range(5))
+def test_shards_find_the_optimum_and_score_it_exactly(place, seed):
+    graph = mixed_graph(seed).scaled([1, 1, 1, 1e-60, 1e60][seed])
+    post = Post(graph, place(graph), seed)
+    points = post.run(Task(Goal.POLISH, 40), post.run(Task(Goal.SEARCH, 30, seed=seed, sweeps=2)))
+    assert post.values(points) == pytest.approx(values_of(lay_out(graph), points), rel=1e-12, abs=0)
+    assert post.values(points).max() == pytest.approx(optimum_of(graph), rel=1e-12, abs=0)
+    assert post.longest_queue <= 2 * WINDOW  # Letters, and receipts for as many.
+
+
+@each_placement
+@pytest.mark.parametrize("lockstep", [False, True])
+def test_the_bound_holds_however_soon_it_is_cut_short(place, lockstep):
+    for seed in range(6):
+        graph = mixed_graph(seed)
+        post, optimum = Post(graph, place(graph), seed), optimum_of(graph)
+        for steps, seconds in (1, np.inf), (3, np.inf), (np.inf, 1e-9), (np.inf, 0.002):
+            assert post.bound(Task(Goal.BOUND, steps, seconds, lockstep=lockstep)) >= optimum - 1e-9
+
+
+@each_placement
+def test_a_chain_settles_by_itself_with_a_tight_bound(place):
+    rng, space = np.random.default_rng(0), Space({name: range(3) for name in "abcd"})
+    graph = pack(space, [Table(list(pair), rng.random((3, 3))) for pair in ("ab", "bc", "cd")])
+    post = Post(graph, place(graph))
+    assert post.bound(Task(Goal.BOUND, np.inf)) == pytest.approx(optimum_of(graph), abs=1e-9)
+    assert post.values(post.run(Task(Goal.SEARCH, np.inf))).max() == pytest.approx(optimum_of(graph))
+
+
+def test_polishing_leaves_no_move_that_gains():
+    graph = generate(300, 1500, 4).party("p1").graph
+    post = Post(graph, sharded(graph, 3))
+    for point in post.run(Task(Goal.POLISH, np.inf), np.zeros(post.shape, np.int32)):
+        assert move_gains(lay_out(graph), point).max() < 1e-6
+
+
+def test_a_stalled_node_stops_no_other_and_is_not_overruled():
+    graph = mixed_graph(0)
+    post = Post(graph, per_node(graph))
+    post.begin(Task(Goal.SEARCH, 30, sweeps=2))
+    post.settle(frozen=len(graph) - 1, turns=40)
+    linked = [box for box in post.boxes if box.shard.neighbours and box.number != len(graph) - 1]
+    assert min(box.status.steps for box in linked) > WINDOW + 1
+    assert post.longest_queue <= 2 * WINDOW
+    post.settle()
+    assert post.values(post.points()).max() == pytest.approx(optimum_of(graph))
+
+
+@each_placement
+def test_lockstep_gives_one_result_whatever_the_delays(place):
+    graph, task = mixed_graph(1), Task(Goal.SEARCH, 8, seed=5, lockstep=True)
+    one, other = (Post(graph, place(graph), seed) for seed in (1, 2))
+    polish = task._replace(goal=Goal.POLISH)
+    assert np.array_equal(one.run(polish, one.run(task)), other.run(polish, other.run(task)))
+
+
+def test_no_letter_counts_twice_or_in_another_epoch():
+    graph = mixed_graph(0)
+    post = Post(graph, sharded(graph, 2))
+    post.begin(Task(Goal.SEARCH, 5))
+    letter = post.boxes[0].turn()[1]
+    post.boxes[1].receive(letter)
+    with pytest.raises(HyperpactError, match="repeated"):
+        post.boxes[1].receive(letter)
+    post.begin(Task(Goal.SEARCH, 5))
+    post.boxes[1].receive(letter)
+    assert post.boxes[1].status.received == 0
+
+
+def test_the_partition_finds_shuffled_clusters():
+    rng, cluster = np.random.default_rng(0), generate(500, 2500, 5).party("p1").graph
+    sizes, names = np.tile(cluster.sizes, 8), rng.permutation(4000).astype(np.int32)
+    clusters = [replace(cluster, sizes=sizes, issue=names[cluster.issue + 500 * k]) for k in range(8)]
+    graph = joined([*clusters, generate(4000, 100, 2).party("p1").graph])
+    parts = partition(graph, 4)[graph.owner]
+    assert np.bincount(parts) == pytest.approx(np.full(4, len(parts) / 4), rel=0.01)
+    mentions = len(np.unique(graph.issue * 4 + parts))
+    assert mentions < 1.15 * 4000  # Parts drawn at random would mention each issue nearly 4 times.
