@@ -1,5 +1,6 @@
 """`spgp`, after Chen, Hao, Weiss, Zhou and Zhang. docs/mathematics/spgp.md lists the departures."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -10,11 +11,13 @@ from hyperpact.agents.issue_weights import learn_weights
 from hyperpact.agents.opponents import News, Timeline, worths
 from hyperpact.errors import InputError, finite, positive, unknown, whole
 from hyperpact.model.graph import Floats
-from hyperpact.model.space import Contract
+from hyperpact.model.space import Contract, Point
 from hyperpact.protocol.strategy import Accept, Move, Offer, View, WalkAway
 
 _BAND = 0.005
 _HORIZON = np.linspace(0, 1, 51)
+_MOST_SCORED = 8192  # Contracts × opponents.
+_SAMPLES, _LEVELS = 8, 40
 _TIE = 1e-9
 _POOLS: dict[str, Callable[..., Floats]] = {"mean": np.mean, "min": np.min}
 _WELFARES: dict[str, Callable[[Floats], Floats]] = {
@@ -65,7 +68,7 @@ class SPGP(Bargainer):
         self.tables = np.zeros((count, space.starts[-1]))  # The opponents' utilities, as learnt.
         self.worst_received = self.best
         self.proposed: set[Contract] = set()
-        self.last_bid = self.favourite
+        self.searched: dict[tuple[float, int], Point] = {}
         # The non-exploitation point stops short of the deadline, to give the target's second branch a turn.
         last_stretch = max(1 / self.intervals, 2 / (view.rounds + 1) if view.rounds else 0)
         self.turning_point = self.latest_point = max(1 - last_stretch, _TIE)
@@ -90,10 +93,9 @@ class SPGP(Bargainer):
             return Accept()
         if view.time - self.last_hope > self.patience:
             return WalkAway()
-        if self.proposed or view.offer is not None:
-            self.last_bid = self._bid(view, target)
-        self.proposed.add(self.last_bid)
-        return Offer(self.last_bid)
+        bid = self.favourite if view.offer is None else self._bid(view, target)
+        self.proposed.add(bid)
+        return Offer(bid)
 
     def target(self, view: View) -> float:
         reservation, exponent, turn = view.party.reservation, 1 + view.party.discount, self.turning_point
@@ -142,12 +144,24 @@ class SPGP(Bargainer):
     def _bid(self, view: View, target: float) -> Contract:
         if view.rng.random() < self.epsilon:
             return self.random_bid(view, target * (1 - _BAND), target * (1 + _BAND))
-        # The welfare is no sum over issues, so samples compete with the best contract by the opponents' sum.
-        party = view.party
-        searched = party.queries.best_by(self.tables.sum(axis=0), target).point
-        points = np.concatenate((searched[None], self.candidates(view, target, np.inf)))
+        party, points = view.party, self._choices(view, target)
         gains = np.maximum(worths(party.space, self.tables, points) - party.reservation, 0)
         return party.space.contract_at(points[_WELFARES[self.welfare](gains).argmax()])
+
+    def _choices(self, view: View, target: float) -> Point:
+        """Every contract that meets the target or, in a large space, some random ones and one from search."""
+        count = view.party.space.contract_count
+        if count * len(self.tables) <= _MOST_SCORED:
+            return self.candidates(view, target, np.inf, count)
+        # The welfare is no sum over issues, so search maximises the opponents' total. A search serves a small
+        # range of targets until the time has doubled.
+        level, age = (
+            max(math.ceil(target * _LEVELS) / _LEVELS, view.party.reservation),
+            self.timeline.closed.bit_length(),
+        )
+        if (level, age) not in self.searched:
+            self.searched[level, age] = view.party.queries.best_by(self.tables.sum(axis=0), level).point
+        return np.vstack((self.searched[level, age], self.candidates(view, target, np.inf, _SAMPLES)))
 
 
 def _share(number: object, what: str) -> float:

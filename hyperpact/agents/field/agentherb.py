@@ -9,7 +9,8 @@ from hyperpact.model.space import Contract
 from hyperpact.protocol.strategy import Move, View
 
 _LOOKUPS = 50_000  # For each scan of its stock of contracts: contracts × issues × opponents.
-_LARGEST_RATE, _TOTAL_RATE = 0.5, 3.0
+_RATE = 0.2  # The most that one example moves its own log odds.
+_DOUBT = 0.7  # The deviation of the noise in a contract's log odds, which varies the bids.
 
 
 class AgentHerb(Bargainer):
@@ -19,7 +20,6 @@ class AgentHerb(Bargainer):
         super().set_up(view)
         party, opponents = view.party, view.seats - 1
         self.tables = np.zeros((opponents, party.space.starts[-1]))  # Of the log odds of acceptance.
-        self.rate = min(_LARGEST_RATE, _TOTAL_RATE / len(party.space))
         count = _LOOKUPS // (len(party.space) * opponents) + 1
         self.stock = self.candidates(view, self.best / 2, np.inf, count)
         self.bid = self.favourite
@@ -30,11 +30,12 @@ class AgentHerb(Bargainer):
             for contract, accepted in (turn.refused, False), (turn.contract, True):
                 if contract is not None:
                     self._learn(self.tables[row], contract, accepted)
+        tables = view.rng.normal(self.tables, _DOUBT / len(party.space) ** 0.5)
         level = view.rng.uniform(max(party.reservation, self.best / 2), max(party.reservation, self.best))
-        searched = party.queries.best_by(self.tables.sum(axis=0), level)
+        searched = party.queries.best_by(tables.sum(axis=0), level)
         points = np.vstack((self.favourite.point, self.bid.point, searched.point, news.points, self.stock))
         utilities = party.utilities(points)
-        scores = utilities + _logistic(worths(party.space, self.tables, points)).prod(axis=0)
+        scores = utilities + _logistic(worths(party.space, tables, points)).prod(axis=0)
         self.bid = party.space.contract_at(
             points[np.where(utilities >= party.reservation, scores, -np.inf).argmax()]
         )
@@ -43,7 +44,7 @@ class AgentHerb(Bargainer):
     def _learn(self, table: Floats, contract: Contract, accepted: bool) -> None:
         """One step of stochastic gradient descent on the logistic loss."""
         cells = contract.space.starts[:-1] + contract.positions
-        table[cells] += self.rate * (accepted - _logistic(table[cells].sum()))
+        table[cells] += _RATE / len(cells) * (accepted - _logistic(table[cells].sum()))
 
 
 def _logistic(log_odds: Floats) -> Floats:

@@ -11,9 +11,9 @@ from hyperpact.protocol.strategy import Move, Offer, Strategy, View, WalkAway
 
 # Each delegate's payoff as a linear function of `features`. benchmarks/fit_metaagent.py prints these.
 PORTFOLIO: dict[type[Bargainer], list[float]] = {
-    CUHKAgent: [1, 0, 0, 0, 0, 0, 0],
-    OMAC: [0, 0, 0, 0, 0, 0, 0],
-    IAMhaggler2012: [0, 0, 0, 0, 0, 0, 0],
+    CUHKAgent: [0.366, 0.003, 0.291, 0.024, -0.147, 0.282, 0.097],
+    OMAC: [0.355, -0.09, 0.349, 0.011, -0.209, 0.282, 0.106],
+    IAMhaggler2012: [0.461, -0.078, 0.221, -0.011, -0.244, 0.283, 0.097],
 }
 _SAMPLES = 64
 

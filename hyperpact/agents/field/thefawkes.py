@@ -29,10 +29,11 @@ class TheFawkes(Steering):
         return float(self.tough_curve(view, view.time, _EXPONENT, 0))
 
     def choose_goal(self, view: View, times: Floats, offers: Floats) -> tuple[float, float] | None:
-        ahead = np.minimum(view.time + np.arange(1, _WINDOWS_AHEAD + 1) / self.windows, 1)
+        ahead = view.time + np.arange(1, _WINDOWS_AHEAD + 1) / self.windows
+        ahead = ahead[ahead < 1 - 1 / self.windows]  # Any forecast would beat the curve's last plunge.
         forecast = np.clip(_continued(*_smoothed(times, offers), ahead), 0, self.best)
         ratios = forecast / np.maximum(self.tough_curve(view, ahead, _EXPONENT, 0), 1e-9)
-        if ratios.max() < _CLOSE:
+        if ratios.max(initial=0) < _CLOSE:
             return None
         chosen = (forecast * view.party.discount**ahead if ratios.max() > 1 else ratios).argmax()
         return ahead[chosen], forecast[chosen]

@@ -1,0 +1,68 @@
+"""Each strategy of the field beside its port in negmas-genius-agents, on the same draws.
+
+Needs the `peers` extra, and HYPERPACT_CORPUS for the SPGP paper's four domains.
+"""
+
+import os
+import runpy
+import sys
+from pathlib import Path
+
+import numpy as np
+
+import hyperpact as hp
+
+PORTS = {
+    "thefawkes": "TheFawkes",
+    "metaagent": "MetaAgent2013",
+    "cuhkagent": "CUHKAgent",
+    "omac": "OMACAgent",
+    "iamhaggler2012": "IAMhaggler2012",
+    "atlas3": "Atlas3",
+    "ponpoko": "PonPokoAgent",
+    "agreeableagent2018": "AgreeableAgent2018",
+    "agentherb": "AgentHerb",
+}
+PEERS = {name: f"negmas:negmas_genius_agents.{port}" for name, port in PORTS.items()}
+PEERS["micro"] = "negmas:negmas.sao.MiCRONegotiator"
+OPPONENTS = [*PEERS, *PEERS.values()]
+
+
+def draws(count):
+    """Scenarios of three parties, the strategies in their seats, and the seat under test."""
+    paper = runpy.run_path(str(Path(__file__).parents[1] / "scenarios" / "spgp_paper.py"))
+    domains, rng = paper["load_domains"](Path(os.environ["HYPERPACT_CORPUS"])), np.random.default_rng(1)
+    for number in range(count):
+        domain = domains[number % len(domains)]
+        parties = rng.choice(list(domain.parties), 3, replace=False).tolist()
+        seats = dict(zip(parties, rng.choice(OPPONENTS, 3).tolist(), strict=True))
+        yield domain.only(parties), seats, parties[number % 3]
+
+
+def payoffs(strategy, drawn):
+    """NaN where a strategy failed."""
+    results = [
+        (hp.negotiate(scenario, seats | {own: strategy}, seed=seed), own)
+        for seed, (scenario, seats, own) in enumerate(drawn)
+    ]
+    return np.array([np.nan if result.culprit else result.payoffs[own] for result, own in results])
+
+
+def main(count=120):
+    drawn = list(draws(int(count)))
+    print("| Strategy | Ours | The port | Difference, with 95% interval | Draws |\n|---|---|---|---|---|")
+    for name, peer in PEERS.items():
+        both = np.array([payoffs(name, drawn), payoffs(peer, drawn)])
+        ours, theirs = both[:, np.isfinite(both).all(axis=0)]
+        margin = 1.96 * np.std(ours - theirs, ddof=1) / np.sqrt(len(ours))
+        difference = f"{np.mean(ours - theirs):+.3f} ± {margin:.3f}"
+        print(
+            f"| `{name}` | {ours.mean():.3f} | {theirs.mean():.3f} | {difference} | {len(ours)} |", flush=True
+        )
+
+
+if __name__ == "__main__":
+    if "HYPERPACT_CORPUS" in os.environ:
+        main(*sys.argv[1:])
+    else:
+        print("The field beside its ports: skipped, since HYPERPACT_CORPUS is not set.")
