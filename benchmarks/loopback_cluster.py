@@ -2,12 +2,10 @@
 
 import json
 import os
-import signal
 import tempfile
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-import psutil
 import ray
 from ray._private.state import actors
 
@@ -23,18 +21,10 @@ class Cluster:
     def __init__(self, stack, **head):
         self._stack = stack
         self.address, _ = self._start(**head)
-        self.workers = []  # The processes that hold the other nodes.
+        self.holders = []  # The ids of the processes that hold the other nodes.
 
-    def add_node(self, cores=1):
-        self.workers.append(psutil.Process(self._start(num_cpus=cores, gcs_address=self.address)[1]))
-
-    def kill_node(self, index=0):
-        """End all of a node's processes at once, as when its machine loses power."""
-        processes = self.workers.pop(index).children(recursive=True)
-        for number in (signal.SIGSTOP, signal.SIGKILL):
-            for process in processes:
-                with suppress(psutil.NoSuchProcess):
-                    process.send_signal(number)
+    def add_node(self):
+        self.holders.append(self._start(num_cpus=1, gcs_address=self.address)[1])
 
     def _start(self, **options):
         return self._stack.enter_context(node_process("-c", HOLD, json.dumps(SMALL | options)))

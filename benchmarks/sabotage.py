@@ -1,11 +1,13 @@
-"""Killing the processes of a job's actors at chosen moments."""
+"""Killing the processes of a job's actors at chosen moments. A blow is a function that kills something."""
 
+import itertools
 import os
 import signal
 import threading
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import ray
 from ray._private.state import actors
 
@@ -20,7 +22,7 @@ def live_actors(*class_names):
 
 
 def kill_actor(class_name, choice=0, delay=0.0):
-    """Kill one of this job's actors of that class. With a delay, the blow lands in the middle of later work."""
+    """Kill one of this job's actors of that class. With a delay, the blow lands amid later work."""
     job = ray.get_runtime_context().get_job_id()
     rows = [row for row in live_actors(class_name) if row["JobID"] == job]
 
@@ -34,8 +36,28 @@ def kill_actor(class_name, choice=0, delay=0.0):
         kill()
 
 
+def kill_node(holder):
+    """End the processes below the one that holds a node, all at once, as when a machine loses power."""
+    others = [
+        process for process in psutil.Process(holder).children(recursive=True) if process.pid != os.getpid()
+    ]
+    on_that_node = holder in [parent.pid for parent in psutil.Process().parents()]
+    for number in (signal.SIGSTOP, signal.SIGKILL):
+        for process in others:
+            with suppress(psutil.NoSuchProcess):
+                process.send_signal(number)
+    if on_that_node:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
+def at_turns(blows):
+    """A negotiation's `watch` that deals `blows[n]` before the n-th call to a seat."""
+    turns = itertools.count()
+    return lambda seat, time: blows.get(next(turns), lambda: None)()
+
+
 class SabotagedMaxSum(MaxSum):
-    """Each time that it starts, it deals the next of `blows`: (round, class name, choice, delay)."""
+    """Each time that it starts, it deals the next of `blows`, which are pairs of a round and a blow."""
 
     def __init__(self, blows, tally):
         self._blows, self._tally = blows, Path(tally)  # A file that gets a byte for each start.
@@ -46,5 +68,5 @@ class SabotagedMaxSum(MaxSum):
             tally.write(".")
         for round, proposal in enumerate(super().proposals(hearing)):
             if starts < len(self._blows) and round == self._blows[starts][0]:
-                kill_actor(*self._blows[starts][1:])
+                self._blows[starts][1]()
             yield proposal

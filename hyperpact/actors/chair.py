@@ -1,81 +1,86 @@
 """The actor in which the mediator works."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 import numpy as np
-import ray
-from ray.exceptions import RayTaskError
 
 from hyperpact.actors.crew import LOST, Actor
+from hyperpact.actors.network import Network, answers
 from hyperpact.errors import HyperpactError
 from hyperpact.model.graph import Floats, Indices
 from hyperpact.model.space import Point
 from hyperpact.protocol.mediation import Terms, run_mediation
 from hyperpact.protocol.wire import decode, encode
+from hyperpact.search.shard import Goal, Task
 
-if TYPE_CHECKING:
-    from hyperpact.actors.network import Network
+_STEPS, _SWEEPS = 30, 2  # The most that a node takes in one search, and the sweeps in each.
 
 
 class Nodes(NamedTuple):
-    """The actors of all issues and constraints."""
+    """An actor for each issue, and for each constraint of each party."""
 
-    network: "Network"
+    network: Network
     owners: Indices  # Per constraint: its party.
 
 
-class _Hall:
-    """The other actors, as the mediator reaches them in one epoch."""
+class Epoch(NamedTuple):
+    """One attempt at a mediation, and the actors that take part in it."""
 
-    def __init__(
-        self, epoch: int, agents: Sequence[tuple[Actor, range]], nodes: Nodes | None, seed: int
-    ) -> None:
-        self._epoch, self._agents, self._nodes = epoch, agents, nodes
+    number: int
+    agents: Sequence[Actor]
+    pools: Sequence[range]  # The parties of each.
+    nodes: Nodes | None
+
+
+class _Hall:
+    """The other actors, as the mediator reaches them."""
+
+    def __init__(self, epoch: Epoch, seed: int) -> None:
+        self._epoch = epoch
         self._seeds = np.random.default_rng(seed)
         self.messages = 0
         self.intact = True  # Kept here, since a user's mediator may swallow the error.
 
     def ask(self, topic: str, *shared: Any, each: Sequence[Any] | None = None) -> list[Any]:
-        questions = [
-            actor.answer.remote(
-                encode((self._epoch, topic, shared, None if each is None else each[pool.start : pool.stop]))
-            )
-            for actor, pool in self._agents
-        ]
-        self.messages += 2 * len(questions)
-        try:
-            return [answer for answers in ray.get(questions) for answer in decode(answers)]
-        except RayTaskError as error:
-            raise error.cause from None
-        except LOST:
-            raise self._broken() from None
+        calls = []
+        for actor, pool in zip(self._epoch.agents, self._epoch.pools, strict=True):
+            own = None if each is None else each[pool.start : pool.stop]
+            calls.append(actor.answer.remote(encode((self._epoch.number, topic, shared, own))))
+        self.messages += 2 * len(calls)
+        with self._noting_losses():
+            return [answer for message in answers(calls) for answer in decode(message)]
 
     def search(self, weights: Floats) -> Point:
-        assert self._nodes is not None
-        network, owners = self._nodes
+        """Max-sum among the nodes, with a weight for each party. Returns its contracts, best first."""
+        assert self._epoch.nodes is not None
+        network, owners = self._epoch.nodes
+        task = Task(Goal.SEARCH, steps=_STEPS, seed=int(self._seeds.integers(2**31)), sweeps=_SWEEPS)
         before = network.messages
-        try:
-            points, _ = network.search(int(self._seeds.integers(2**31)), weights[owners])
-        except LOST:
-            raise self._broken() from None
+        with self._noting_losses():
+            points, values = network.search(task, (weights / weights.mean())[owners].tolist())
         self.messages += network.messages - before
-        return points
+        return points[np.argsort(-values, kind="stable")]
 
-    def _broken(self) -> HyperpactError:
-        self.intact = False
-        return HyperpactError("an actor was lost")
+    @contextmanager
+    def _noting_losses(self) -> Iterator[None]:
+        try:
+            yield
+        except LOST:
+            self.intact = False
+            raise HyperpactError("an actor was lost") from None
 
 
 class Chair:
     def __init__(self, terms: Terms) -> None:
         self._terms = terms
 
-    def mediate(self, epoch: int, agents: Sequence[tuple[Actor, range]], nodes: Nodes | None) -> bytes | None:
+    def mediate(self, epoch: Epoch) -> bytes | None:
         """The minutes and the number of messages, or None if an actor was lost on the way."""
-        hall = _Hall(epoch, agents, nodes, self._terms.seed)
+        hall = _Hall(epoch, self._terms.seed)
         try:
-            minutes = run_mediation(hall, self._terms, *([hall.search] if nodes else []))
+            minutes = run_mediation(hall, self._terms, hall.search if epoch.nodes else None)
         except HyperpactError:
             if hall.intact:
                 raise

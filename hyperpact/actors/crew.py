@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import ray
 from ray._private.state import actors as actor_table
-from ray.exceptions import ActorDiedError, ActorUnavailableError, ActorUnschedulableError
+from ray.exceptions import ActorUnschedulableError, ObjectLostError, OutOfMemoryError, RayActorError
 
 from hyperpact.actors.capacity import ACTOR_MEMORY, MEGABYTE, Capacity, capacity
 from hyperpact.actors.runtime import connect
@@ -18,7 +18,8 @@ from hyperpact.errors import HyperpactError
 
 Actor = Any  # Ray's handle, whose methods are known only when it runs.
 
-LOST = (ActorDiedError, ActorUnavailableError, ActorUnschedulableError)  # What a call on a dead actor raises.
+# What a call raises when its actor, or the node that held its answer, has died.
+LOST = (RayActorError, ActorUnschedulableError, ObjectLostError, OutOfMemoryError)
 KINDS = ("issue", "constraint", "agent", "mediator")
 
 _TOKEN_CORES = (

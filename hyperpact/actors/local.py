@@ -20,6 +20,7 @@ _ENVIRONMENT = {
     "RAY_worker_niceness": "0",
     "RAY_enable_metrics_collection": "0",
 }
+_OF_ANOTHER_CLUSTER = ("RAY_ADDRESS", "RAY_REDIS_ADDRESS", "RAY_GCS_SERVER_PORT", "RAY_OVERRIDE_RESOURCES")
 
 
 @contextmanager
@@ -32,10 +33,11 @@ def local_ray() -> Iterator[str]:
 @contextmanager
 def node_process(*program: str) -> Iterator[tuple[str, int]]:
     """Run a Python program that calls `head.hold`. Gives the cluster's address and the process's id."""
+    inherited = {name: value for name, value in os.environ.items() if name not in _OF_ANOTHER_CLUSTER}
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         head = subprocess.Popen(
             [sys.executable, "-P", *program],
-            env=os.environ | _ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+            env=inherited | _ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,

@@ -5,17 +5,20 @@ start comes to what the lost one would have.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from time import perf_counter
 
-import ray as ray_core
-from ray.exceptions import RayTaskError
+import numpy as np
 
-from hyperpact.actors.chair import Chair
+from hyperpact.actors.chair import Chair, Epoch, Nodes
 from hyperpact.actors.crew import LOST, Actor, Crew, Role, crew_on
 from hyperpact.actors.delegate import Delegate
-from hyperpact.actors.pooling import checked_actors, memory_for, pools
+from hyperpact.actors.deployment import Deployment
+from hyperpact.actors.network import answers
+from hyperpact.actors.pooling import PER_NODE, checked_actors, memory_for, pools
 from hyperpact.actors.shipping import Parcel
 from hyperpact.errors import HyperpactError
+from hyperpact.model.graph import Graph, joined
 from hyperpact.preferences.party import Party
 from hyperpact.preferences.scenario import Scenario
 from hyperpact.protocol.mediation import Minutes, Terms
@@ -32,19 +35,23 @@ def mediate_on_ray(
     """The minutes, the counts of actors, and the number of messages."""
     wanted, parties = checked_actors(actors), list(scenario.parties.values())
     with crew_on(ray) as crew:
-        warm_up()  # Or else every actor would compile the same kernels.
+        deployment = Deployment(crew, _sum_of_utilities(parties), PER_NODE) if wanted == PER_NODE else None
+        owners = np.repeat(np.arange(len(parties)), [len(party.graph) for party in parties])
         seated = pools(len(parties), wanted if isinstance(wanted, int) else None)
-        agents, chair = _start(crew, parties, seated, terms)
+        chair, agents = _start(crew, parties, seated, terms)
         began = perf_counter()
-        for epoch in range(_MOST_EPOCHS):
+        for number in range(_MOST_EPOCHS):
             seconds_lost = perf_counter() - began
-            if answer := _finished(chair.mediate.remote(epoch, list(zip(agents, seated, strict=True)), None)):
-                fields, messages = decode(answer)
-                minutes = Minutes(*fields)
-                return minutes._replace(seconds=minutes.seconds + seconds_lost), crew.counts, messages
-            last_chair = chair
-            chair, *agents = crew.mended([chair, *agents])
-        lost = "the mediator" if chair is not last_chair else "an agent or a constraint"
+            epoch = Epoch(number, agents, seated, Nodes(deployment.network, owners) if deployment else None)
+            with suppress(*LOST):
+                if answer := answers([chair.mediate.remote(epoch)])[0]:
+                    fields, messages = decode(answer)
+                    minutes = Minutes(*fields)
+                    return minutes._replace(seconds=minutes.seconds + seconds_lost), crew.counts, messages
+            last_chair, (chair, *agents) = chair, crew.mended([chair, *agents])
+            if deployment:
+                deployment.repair()
+        lost = "another actor" if chair is last_chair else "the mediator"
         raise HyperpactError(
             f"the mediation cannot be recovered: it was started {_MOST_EPOCHS} times, and the process of "
             f"{lost} still died. Code of your own may be ending it, or its node may be out of memory"
@@ -53,19 +60,16 @@ def mediate_on_ray(
 
 def _start(
     crew: Crew, parties: Sequence[Party], seated: list[range], terms: Terms
-) -> tuple[list[Actor], Actor]:
+) -> tuple[Actor, list[Actor]]:
+    warm_up()  # Or else every actor would compile the same kernels.
     parcels = [Parcel(parties[pool.start : pool.stop]) for pool in seated]
     agent = Role("agent", Delegate, memory_for(parcels), cores=_CORES_A_PARTY * len(seated[0]))
     agents, (chair,) = crew.start_all(
         [(agent, [(parcel,) for parcel in parcels]), (Role("mediator", Chair), [(Parcel(terms),)])]
     )
-    return agents, chair
+    return chair, agents
 
 
-def _finished(epoch: ray_core.ObjectRef) -> bytes | None:
-    try:
-        return ray_core.get(epoch)
-    except RayTaskError as error:
-        raise error.cause from None
-    except LOST:
-        return None
+def _sum_of_utilities(parties: Sequence[Party]) -> Graph:
+    spans = [party.scale.max_value - party.scale.min_value for party in parties]
+    return joined([party.graph.scaled(span and 1 / span) for party, span in zip(parties, spans, strict=True)])

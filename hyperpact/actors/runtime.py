@@ -1,6 +1,7 @@
 """Connecting to Ray for the length of a job."""
 
 import logging
+import os
 import signal
 import socket
 import threading
@@ -15,6 +16,7 @@ from hyperpact.actors.local import local_ray, restoring_variable
 from hyperpact.errors import HyperpactError, InputError
 
 _SECONDS_TO_ANSWER = 5
+_JOB_SETTINGS = "RAY_JOB_CONFIG_JSON_ENV_VAR"
 
 _lock = threading.Lock()
 _connection = ExitStack()
@@ -51,6 +53,9 @@ def _connected(where: str) -> Iterator[None]:
         address = stack.enter_context(local_ray()) if where == "local" else _reachable(where)
         stack.enter_context(_ray_settings(_host_and_port(address)[0]))
         stack.enter_context(restoring_variable("PYTHONBREAKPOINT"))
+        if where == "local":  # Under `ray job submit`, these settings name files in the other cluster.
+            stack.enter_context(restoring_variable(_JOB_SETTINGS))
+            os.environ.pop(_JOB_SETTINGS, None)
         if threading.current_thread() is threading.main_thread():
             stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM) or signal.SIG_DFL)
         stack.callback(ray.shutdown)
@@ -86,6 +91,11 @@ def _reachable(where: str) -> str:
         socket.create_connection(_host_and_port(address), _SECONDS_TO_ANSWER).close()
     except (OSError, UnicodeError) as error:
         raise HyperpactError(f"no Ray cluster answers at {address}: {error}") from None
+    if not services.find_node_ids():
+        raise HyperpactError(
+            f"this machine is no node of a Ray cluster; run the command on a node of {address}, "
+            "or send it there with `ray job submit`"
+        )
     return address
 
 

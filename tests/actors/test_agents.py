@@ -1,0 +1,165 @@
+"""Negotiation and mediation on a local Ray, held to the results of one process."""
+
+import dataclasses
+import os
+import random
+import signal
+import time
+from functools import partial
+
+import pytest
+
+import hyperpact as hp
+from benchmarks.sabotage import SabotagedMaxSum, at_turns, kill_actor, live_actors
+from hyperpact.actors.capacity import capacity
+from hyperpact.actors.crew import Role, crew_on
+from hyperpact.actors.pooling import pools
+from hyperpact.agents.timed import Boulware
+
+pytestmark = pytest.mark.usefixtures("local_ray")
+
+PAIR = hp.generate(6, 12, 3, party_count=2, seed=1)
+CROWD = hp.generate(6, 12, 3, party_count=40, seed=1)
+
+
+@pytest.fixture
+def one_pool(monkeypatch):
+    """Starting actors takes most of these tests' time."""
+    monkeypatch.setattr("hyperpact.actors.negotiation.pools", lambda parties: [range(parties)])
+
+
+def essence(result):
+    """What must not depend on where a job runs."""
+    fields = {field.name: getattr(result, field.name) for field in dataclasses.fields(result) if field.repr}
+    skipped = ("seconds", "actors", "messages", "mediator")
+    return {name: value for name, value in fields.items() if name not in skipped}, list(result.trace)
+
+
+def killing_at(*turns):
+    return at_turns(dict.fromkeys(turns, partial(kill_actor, "Negotiator")))
+
+
+def test_a_killed_agent_plays_on_as_if_undisturbed():
+    options = {"seat": {"p1": "spgp"}, "strategy": "pact", "rounds": 60, "seed": 3}
+    here, there = (
+        hp.negotiate(PAIR, **options),
+        hp.negotiate(PAIR, ray="local", watch=killing_at(30), **options),
+    )
+    assert essence(there) == essence(here) and there.notes == here.notes
+    assert there.actors == {"issue": 0, "constraint": 0, "agent": 2, "mediator": 0}
+    calls = len(here.trace) + 4
+    assert there.messages == 2 * calls + 4  # The call that was lost, and the replay.
+
+
+@pytest.mark.usefixtures("one_pool")
+def test_all_agents_of_a_killed_pool_are_recovered():
+    there = hp.negotiate(CROWD, rounds=3, ray="local", watch=killing_at(100))
+    assert essence(there) == essence(hp.negotiate(CROWD, rounds=3))
+
+
+class Exits(Boulware):
+    def act(self, view):
+        return os._exit(1) if view.round == 2 else super().act(view)
+
+
+class Sleeps(Boulware):
+    def act(self, view):
+        return time.sleep(600) if view.round == 2 else super().act(view)
+
+
+class Unshakable(Sleeps):
+    def act(self, view):
+        signal.signal(signal.SIGALRM, signal.SIG_IGN)
+        return super().act(view)
+
+
+class Unseeded(hp.Strategy):
+    def act(self, view):
+        return hp.Offer({issue: random.choice(list(values)) for issue, values in view.party.space.items()})
+
+
+@pytest.mark.usefixtures("one_pool")
+@pytest.mark.parametrize(
+    ("strategy", "kills", "error"),
+    [
+        (Exits, (), "process died"),
+        (Sleeps, (), "hung"),
+        (Unshakable, (), "hung"),
+        (Unseeded, (5,), "other moves"),
+    ],
+)
+def test_a_strategy_that_cannot_go_on_is_named(strategy, kills, error):
+    options = {"strategy": "boulware", "ray": "local", "turn_seconds": 2, "watch": killing_at(*kills)}
+    result = hp.negotiate(PAIR, {"p2": strategy}, **options)
+    assert (result.ending, result.culprit, result.rounds) == ("failure", "p2", 2)
+    assert error in result.error
+
+
+@pytest.mark.usefixtures("one_pool")
+def test_users_code_reaches_actors_that_cannot_import_it(tmp_path, monkeypatch):
+    (tmp_path / "own_rules").mkdir()
+    (tmp_path / "own_rules" / "limits.py").write_text(
+        "import functools\n@functools.cache\ndef last(): return 3\n"
+    )
+    (tmp_path / "own_rules" / "quitter.py").write_text(
+        "import hyperpact as hp\n"
+        "from . import limits\n"
+        "class Quitter(hp.Strategy):\n"
+        "    def act(self, view):\n"
+        "        offer = hp.Offer(view.party.queries.best())\n"
+        "        return hp.WalkAway() if view.round == limits.last() else offer\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    result = hp.negotiate(PAIR, strategy="own_rules.quitter:Quitter", ray="local")
+    assert (result.ending, result.rounds, result.error) == ("walk-away", 3, None)
+
+
+def test_mediation_outlives_an_agent_and_the_mediator(tmp_path):
+    blows = [(5, partial(kill_actor, "Delegate")), (7, partial(kill_actor, "Chair"))]
+    sabotaged = SabotagedMaxSum(blows, tmp_path / "starts")
+    there = hp.mediate(CROWD, mediator=sabotaged, objective="nash", ray="local", actors=2)
+    assert (tmp_path / "starts").read_text() == "..."
+    assert essence(there) == essence(hp.mediate(CROWD, objective="nash"))
+    assert there.actors == {"issue": 0, "constraint": 0, "agent": 2, "mediator": 1}
+
+
+def test_per_node_mediation_reaches_the_optimum_though_a_node_is_killed(tmp_path):
+    tiny = hp.generate(2, 1, 2, party_count=3, seed=4)
+    sabotaged = SabotagedMaxSum([(0, partial(kill_actor, "ConstraintActor"))], tmp_path / "starts")
+    there = hp.mediate(tiny, mediator=sabotaged, objective="nash", ray="local", actors="per-node")
+    assert there.actors == {"issue": 2, "constraint": 3, "agent": 3, "mediator": 1}
+    assert there.welfare == pytest.approx(hp.mediate(tiny, objective="nash").welfare)
+
+
+def test_agents_are_pooled_only_when_there_are_many():
+    assert pools(3) == [range(1), range(1, 2), range(2, 3)]
+    pooled = pools(100_000)
+    assert len(pooled) <= capacity().cores
+    assert [party for pool in pooled for party in pool] == list(range(100_000))
+
+
+def test_actors_that_memory_cannot_hold_are_refused_before_any_starts():
+    with crew_on("local") as crew:
+        with pytest.raises(hp.HyperpactError, match="1,000,000 actors need"):
+            crew.start(Role("agent", Exits), [()] * 1_000_000)
+        assert crew.counts["agent"] == 0
+
+
+@pytest.mark.parametrize("actors", [0, "0", "some", 1.5, True])
+def test_bad_numbers_of_actors_are_refused(actors):
+    with pytest.raises(hp.InputError, match="actors must be"):
+        hp.mediate(PAIR, ray="local", actors=actors)
+
+
+def test_a_job_that_is_interrupted_removes_its_actors(one_pool):
+    def interrupt(seat, time):
+        assert live_actors()
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        hp.negotiate(PAIR, ray="local", watch=interrupt)
+    for _ in range(300):
+        if not live_actors():
+            break
+        time.sleep(0.1)
+    assert live_actors() == []

@@ -1,0 +1,41 @@
+"""Jobs on a cluster that they did not start."""
+
+from functools import partial
+
+import pytest
+from ray._private.state import actors
+
+import hyperpact as hp
+from benchmarks.loopback_cluster import cluster, live_nodes, nodes_used
+from benchmarks.sabotage import at_turns, kill_node
+from hyperpact.actors.runtime import connect
+
+SCENARIO = hp.generate(8, 12, 3, party_count=3, seed=2)
+
+
+def test_jobs_use_every_node_and_outlive_one(monkeypatch):
+    with cluster(3) as three:
+        monkeypatch.setenv("RAY_ADDRESS", three.address)
+        mediated = hp.mediate(SCENARIO, ray="auto")
+        assert mediated.contract == hp.mediate(SCENARIO).contract
+
+        with connect(three.address):  # The cluster is still there.
+            assert nodes_used(()) == live_nodes() and len(live_nodes()) == 3
+            with pytest.raises(hp.InputError, match="is connected to the Ray at"), connect("127.0.0.1:1"):
+                pass
+
+            earlier = set(actors())
+            hp.solve(SCENARIO.party("p1"), ray=three.address)
+            assert nodes_used(earlier) == live_nodes()
+
+            earlier, negotiate = set(actors()), partial(hp.negotiate, SCENARIO, rounds=20)
+            disturbed = negotiate(
+                ray=three.address, watch=at_turns({9: partial(kill_node, three.holders[0])})
+            )
+            assert list(disturbed.trace) == list(negotiate().trace)
+            assert len(nodes_used(earlier)) == 3 and len(live_nodes()) == 2
+
+
+def test_a_cluster_without_cpus_refuses_the_job():
+    with cluster(1, head_cores=0) as empty, pytest.raises(hp.HyperpactError, match="can never be placed"):
+        hp.negotiate(SCENARIO, ray=empty.address)

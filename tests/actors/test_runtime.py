@@ -1,0 +1,111 @@
+import os
+import signal
+import socket
+import subprocess
+import sys
+from ipaddress import ip_address
+
+import psutil
+import pytest
+
+from hyperpact.actors.runtime import connect
+from hyperpact.errors import HyperpactError, InputError
+
+WAITING_JOB = """
+import os, signal, time
+from hyperpact.actors.crew import Role, crew_on
+signal.signal(signal.SIGINT, signal.default_int_handler)
+class Idle: pass
+with crew_on("local") as crew:
+    crew.start(Role("agent", Idle), [()])
+    print(flush=True)
+    time.sleep(600)
+"""
+
+TWO_JOBS = """
+import os, signal, time
+import psutil, ray
+from hyperpact.actors.crew import LOST, Role, crew_on
+class Doomed:
+    def die(self):
+        print("chatter")
+        os._exit(1)
+before = dict(os.environ), signal.getsignal(signal.SIGTERM)
+for _ in range(2):
+    with crew_on("local") as crew:
+        try:
+            ray.get(crew.start(Role("agent", Doomed), [()])[0].die.remote())
+        except LOST:
+            time.sleep(0.3)
+    assert not ray.is_initialized() and not psutil.Process().children()
+    assert before == (dict(os.environ), signal.getsignal(signal.SIGTERM))
+"""
+
+
+@pytest.fixture
+def script(tmp_path_factory):
+    """Starts Python with an empty folder for its home and its temporary files, which must stay empty."""
+    folder = tmp_path_factory.mktemp("h")
+    environment = os.environ | {"HOME": str(folder), "TMPDIR": str(folder)}
+    started = []
+
+    def start(code):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        started.append(subprocess.Popen([sys.executable, "-c", code], env=environment, text=True, **pipes))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+    assert list(folder.iterdir()) == []
+
+
+def is_loopback(address):
+    parsed = ip_address(address.ip)
+    return (getattr(parsed, "ipv4_mapped", None) or parsed).is_loopback
+
+
+def is_running(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_local_ray_stays_on_loopback_and_ends_with_its_job(script, number):
+    job = script(WAITING_JOB)
+    assert job.stdout.readline(), job.stderr.read()
+    processes = psutil.Process(job.pid).children(recursive=True)
+    sockets = [
+        each for process in (psutil.Process(job.pid), *processes) for each in process.net_connections()
+    ]
+    assert sum(each.status == psutil.CONN_LISTEN for each in sockets) >= 4
+    assert all(is_loopback(address) for each in sockets for address in (each.laddr, each.raddr) if address)
+    job.send_signal(number)
+    job.wait(60)
+    if number == signal.SIGKILL:
+        psutil.wait_procs(processes, timeout=10)
+    assert list(filter(is_running, processes)) == []
+
+
+def test_two_local_rays_in_one_script_leave_no_trace(script):
+    job = script(TWO_JOBS)
+    assert job.communicate(timeout=200) == ("", "")
+    assert job.returncode == 0
+
+
+@pytest.mark.parametrize(
+    "where", ["", "lokal", "localhost", "localhost:port", "a:1/b", "ray://localhost:1", True]
+)
+def test_what_is_no_address_is_refused(where):
+    with pytest.raises(InputError, match="local, auto or the head's HOST:PORT"), connect(where):
+        pass
+
+
+def test_an_address_where_nothing_listens_is_named():
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{reserved.getsockname()[1]}"
+        with pytest.raises(HyperpactError, match=f"no Ray cluster answers at {address}"), connect(address):
+            pass
