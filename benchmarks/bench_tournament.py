@@ -1,6 +1,6 @@
 """Tournaments: speed against NegMAS, two workers against one, 100,000 negotiations, and kills.
 
-Run it with no arguments for all parts, or name some: negmas, pool, workers, large, kills.
+Name the parts to run: negmas, workers, pool, large, kills. The default is the first two.
 """
 
 import json
@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from contextlib import redirect_stdout, suppress
 from pathlib import Path
 
@@ -138,7 +139,7 @@ def two_workers():
     print("| Workers | Seconds of play | With start-up |\n|---|---|---|")
     times = []
     for workers in (1, 2):
-        result, seconds = finish(tournament(f"workers-{workers}", 24_000, "--workers", workers))
+        result, seconds = finish(tournament(f"workers-{workers}", 20_000, "--workers", workers))
         times.append((result["seconds"], seconds))
         print(f"| {workers} | {result['seconds']:.1f} | {seconds:.1f} |")
     print("| Ratio | {:.2f} | {:.2f} |\n".format(*np.divide(*times)))
@@ -171,31 +172,38 @@ def large():
     print(f"| The store | {Path('large', store.FILE_NAME).stat().st_size / 2**20:.0f} MB |\n")
 
 
+def victim_of(process, out, chance):
+    """Wait for a random moment in start-up or play. Then choose the command, a worker or a worker's child."""
+    before = stored(out)
+    if chance.random() < 0.2:
+        time.sleep(chance.uniform(0, 3))
+        return process
+    while stored(out) == before and process.poll() is None:
+        time.sleep(0.05)
+    time.sleep(chance.uniform(0, 0.5))
+    workers = [each for each in process.children(recursive=True) if "TournamentWorker" in str(each.cmdline())]
+    return chance.choice(workers) if workers and chance.random() < 0.6 else process
+
+
 def kills():
-    """Each kill comes at a random moment in start-up or play. In turn it hits the command or a worker."""
-    sessions, chance, made = 40_000, random.Random(0), 0
+    sessions, chance, made, results = 3_000, random.Random(0), Counter(), []
     undisturbed, _ = finish(tournament("calm", sessions))
-    process = tournament("killed", sessions)
-    while made < 20:
-        before, starting = stored("killed"), made % 5 == 4
-        while not starting and stored("killed") == before and process.poll() is None:
-            time.sleep(0.05)
-        time.sleep(chance.uniform(0, 3 if starting else 0.5))
-        assert process.poll() is None, "the tournament ended before the last kill"
-        with suppress(psutil.Error, IndexError):
-            workers = [
-                p for p in process.children(recursive=True) if "TournamentWorker" in "".join(p.cmdline())
-            ]
-            victim = chance.choice(workers) if made % 2 == 0 and not starting else process
-            victim.kill()
-            made += 1
-            if victim is process:
-                process.wait()
-                process = tournament("killed", sessions)
-    result, _ = finish(process)
-    same = all(result[key] == undisturbed[key] for key in ("ranking", "comparisons", "sessions"))
-    print("| Kills | Failed negotiations | The undisturbed ranking, exactly |\n|---|---|---|")
-    print(f"| {made} | {result['failed']} | {'yes' if same else 'no'} |\n")
+    while made.total() < 20:
+        process = tournament(out := f"killed-{len(results)}", sessions)
+        while made.total() < 20 and stored(out) < sessions:
+            with suppress(psutil.NoSuchProcess):
+                (victim := victim_of(process, out, chance)).kill()
+                made[victim is process] += 1
+                if victim is process:
+                    process.communicate()
+                    process = tournament(out, sessions)
+        results.append(finish(process)[0])
+    keys = "ranking", "comparisons", "sessions", "failed"
+    same = sum(all(result[key] == undisturbed[key] for key in keys) for result in results)
+    print(
+        "| Kills of the command | Of workers or their children | Tournaments | With the undisturbed result |"
+    )
+    print(f"|---|---|---|---|\n| {made[True]} | {made[False]} | {len(results)} | {same} |\n")
 
 
 if __name__ == "__main__":
@@ -210,5 +218,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         save_scenario()
-        for name in sys.argv[1:] or parts:
+        for name in sys.argv[1:] or ("negmas", "workers"):
             parts[name]()
