@@ -19,9 +19,9 @@ from hyperpact.preferences.structure import clusters
 
 MAX_POINTS = 100_000
 MAX_NUMBERS = 10_000_000  # In an exact front: a value for each issue and a utility for each party, per point.
-_SEARCH_KEEPS = 1 / 20
-_FEWEST_POINTS = 50
+_SEARCH_THINNING = 20  # A search keeps so many times fewer points.
 _EXACT_STEPS, _SEARCH_STEPS = 5e8, 3e7
+_FEWEST_SWEEPS = 12
 _EXACT_SHARE = (
     0.7  # Of a time limit; the rest is kept for the search, in case the exact front is not reached.
 )
@@ -56,16 +56,21 @@ def find_front(
     """The front, exact if that is within reach. Without `seconds`, `effort` scales a fixed amount of work."""
     space, assembly = parties[0].space, assembled(parties)
     groups = _clusters(parties, assembly)
-    limit = int(np.clip(MAX_NUMBERS // (len(parties) + len(space)), _FEWEST_POINTS, MAX_POINTS))
-    with Budget(seconds and seconds * _EXACT_SHARE, _EXACT_STEPS * effort).running() as budget:
-        try:
-            points = exact_points(assembly, groups, limit, budget)
-            return _front(parties, points, exact=not _has_contested_reals(space, assembly))
-        except OutOfReach:
-            left = seconds and max(seconds - budget.elapsed, seconds / 10)
-    with Budget(left, _SEARCH_STEPS * effort).running() as budget:
-        limit = max(_FEWEST_POINTS, int(limit * _SEARCH_KEEPS * min(1, 10 / len(parties))))
-        return _front(parties, FrontSearch(parties, assembly, limit, budget, seed).points(), exact=False)
+    limit = max(1, min(MAX_NUMBERS // (len(parties) + len(space)), MAX_POINTS))
+    budget = Budget(seconds and seconds * _EXACT_SHARE, _EXACT_STEPS * effort)
+    try:
+        points, exact = (
+            exact_points(assembly, groups, limit, budget),
+            not _has_contested_reals(space, assembly),
+        )
+    except OutOfReach:
+        search_steps = effort * max(_SEARCH_STEPS, _FEWEST_SWEEPS * assembly.steps.sum())
+        budget = Budget(seconds and max(seconds - budget.elapsed, seconds / 10), search_steps)
+        points, exact = (
+            FrontSearch(parties, assembly, limit // _SEARCH_THINNING, budget, seed).points(),
+            False,
+        )
+    return _front(parties, points, exact)
 
 
 def _clusters(parties: Sequence[Party], assembly: Assembly) -> list[Indices]:
@@ -93,8 +98,6 @@ def _front(parties: Sequence[Party], points: Point, exact: bool) -> Front:
     order = np.argsort(utilities[:, 0], kind="stable")
     points, utilities = points[order], utilities[order]
     reservations = np.array([party.reservation for party in parties])
-    nash, kalai = (
-        compromises.nash_row(utilities, reservations),
-        compromises.kalai_row(utilities, reservations),
-    )
+    nash = compromises.nash_row(utilities, reservations)
+    kalai = compromises.kalai_row(utilities, reservations)
     return Front(points, utilities, exact, nash, kalai, compromises.welfare_row(utilities))

@@ -51,7 +51,7 @@ def _draw(panels: list[Panel], rows: int, figure: Figure) -> None:
         observed = forecast["observed_time"], forecast["observed"]
         axes.plot(*observed, "o", ms=2.5, mew=0, color=INK, label="Mean offer in an interval")
         title = f"{label(party, 42 // columns)} on {label(opponent, 42 // columns)}"
-        axes.set(title=title, xlim=(0, 1), ylim=(min(0, *observed[1]), max(1, *observed[1])))
+        axes.set(title=title, xlim=(0, 1), ylim=(min(0, *observed[1]) - 0.05, max(1, *observed[1]) + 0.05))
         axes.set(xlabel="Share of the time" * (number >= len(panels) - columns))
         axes.set(ylabel="Utility" * (number % columns == 0))
     legend(figure)

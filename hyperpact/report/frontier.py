@@ -1,7 +1,10 @@
 """The page of `frontier`."""
 
-from typing import Any
+from typing import Protocol
 
+from hyperpact.analysis.frontier import Front
+from hyperpact.model.domains import Value
+from hyperpact.preferences.scenario import Scenario
 from hyperpact.report.outcomes import contract_table, front_plot, gains_plot, party_table, special_marks
 from hyperpact.report.page import Block, Page, Table, counted
 from hyperpact.report.style import spaced
@@ -10,8 +13,24 @@ _MOST_POINTS = 200
 _MOST_COLUMNS = 12
 
 
-def page(result: Any) -> Page:
-    """`result` is a `hyperpact.Frontier`."""
+class FrontPoint(Protocol):
+    contract: dict[str, Value]
+    utilities: dict[str, float]
+
+
+class Frontier(Protocol):
+    """What the page reads of `hyperpact.Frontier`."""
+
+    scenario: Scenario
+    front: Front
+    exact: bool
+    points: list[FrontPoint]
+    nash: FrontPoint | None
+    kalai: FrontPoint | None
+    max_welfare: FrontPoint
+
+
+def page(result: Frontier) -> Page:
     scenario, marks = result.scenario, special_marks(result.front)
     points = filter(None, (result.nash, result.kalai, result.max_welfare))
     special = {mark.name: point for mark, point in zip(marks, points, strict=True)}
@@ -43,7 +62,7 @@ def page(result: Any) -> Page:
     )
 
 
-def _points_table(result: Any) -> Table:
+def _points_table(result: Frontier) -> Table:
     issues = result.scenario.space.names[:_MOST_COLUMNS]
     points = [result.points[row] for row in spaced(len(result.points), _MOST_POINTS)]
     rows = (

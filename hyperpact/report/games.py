@@ -11,14 +11,13 @@ from matplotlib.text import Text
 
 from hyperpact.analysis.games import Game, Mix
 from hyperpact.analysis.replicator import Replicator
-from hyperpact.report.page import Block, Plot, Table, counted
+from hyperpact.report.page import Plot, Table
 from hyperpact.report.style import AMBER, COLOURS, GREEN, GREY, PALE, colour, label, legend
 
-_MOST_SINKS = 8
+_MOST_SINKS, _FEW_SINKS = 20, 4
 _MOST_MIXES = 56
 _MOST_DEPTH = 7
 _ROW_HEIGHT = 0.23
-_KEY_LINES = 26
 _KINDS = {
     "equilibrium": ("Equilibrium", GREEN + "70"),
     "cycle": ("In a cycle", AMBER + "70"),
@@ -29,36 +28,44 @@ _KINDS = {
 Places = dict[int, tuple[int, float]]  # For each mix that is drawn: its steps to a sink, and its row.
 
 
-def game_blocks(game: Game) -> list[Block]:
-    if not game.mixes:
-        return []
+def game_plots(game: Game) -> list[Plot]:
     places = _places(game)
     caption = (
-        "A box is a mix of strategies, a letter for each seat. An arrow is the best switch by one player that "
-        f"gains significantly. Shown: {len(places)} of the {counted(len(game.mixes), 'mix', 'mixes')} played, "
-        f"of {game.possible:,} possible."
+        "A box is a mix of strategies, a letter for each seat. An arrow is the best switch by one player "
+        f"that gains significantly. Mixes: {game.possible:,} possible, {len(game.mixes):,} played, "
+        f"{len(places)} shown."
     )
-    rows = max(max(row for _, row in places.values()) + 1, 0.75 * min(len(game.strategies), _KEY_LINES))
+    if not game.equilibria and not any(mix.deviation for mix in game.mixes):
+        caption += " There is too little data to tell any switch from chance."
+    rows = max(max(row for _, row in places.values()) + 1, 0.8 * len(_letters(game, places)))
     draw = partial(_draw_deviations, game, places)
-    blocks: list[Block] = [Plot("deviations", "The deviation graph", caption, draw, 0.9 + _ROW_HEIGHT * rows)]
-    blocks.append(_sinks_table(game))
+    plots = [Plot("deviations", "The deviation graph", caption, draw, 0.9 + _ROW_HEIGHT * rows)]
     if game.replicator:
         caption = (
             "A population starts with equal shares, and each strategy grows by its payoff above the mean."
         )
-        blocks.append(
+        plots.append(
             Plot("replicator", "Replicator dynamics", caption, partial(_draw_shares, game.replicator))
         )
-    return [*blocks, _payoff_table(game)]
+    return plots
+
+
+def game_tables(game: Game) -> list[Table]:
+    return [_sinks_table(game), _payoff_table(game)]
 
 
 def _places(game: Game) -> Places:
-    """At most one arrow leaves a mix, so each sink is the root of a tree. Those nearest the roots are kept."""
+    """At most one arrow leaves a mix, so each sink is the root of a tree.
+
+    The mixes nearest the roots are kept. Undecided ones without arrows are kept only if there are no others.
+    """
     sources = defaultdict(list)
     for number, mix in enumerate(game.mixes):
         if mix.deviation:
             sources[mix.deviation.to].append(number)
-    roots = [sink.mixes[0] for sink in game.sinks[:_MOST_SINKS]]
+    decided_first = sorted(game.sinks, key=lambda sink: sink.kind == "undecided")
+    telling = [sink for sink in decided_first if sink.kind != "undecided" or sources[sink.mixes[0]]]
+    roots = [sink.mixes[0] for sink in telling[:_MOST_SINKS] or decided_first[:_FEW_SINKS]]
     depths, queue = dict.fromkeys(roots, 0), list(roots)
     for number in queue:
         for source in sources[number]:
@@ -85,8 +92,7 @@ def _places(game: Game) -> Places:
 
 def _draw_deviations(game: Game, places: Places, figure: Figure) -> None:
     axes, key = figure.subplots(1, 2, width_ratios=(3, 1))
-    drawn = {name for number in places for name in game.mixes[number].players}
-    letters = {name: _letter(k) for k, name in enumerate(name for name in game.strategies if name in drawn)}
+    letters = _letters(game, places)
     cycling = {number for sink in game.sinks if sink.kind == "cycle" for number in sink.mixes}
     kinds = {number: "cycle" if number in cycling else game.mixes[number].verdict for number in places}
     boxes = {}
@@ -99,9 +105,8 @@ def _draw_deviations(game: Game, places: Places, figure: Figure) -> None:
             _draw_arrow(axes, boxes[number], boxes[deviation.to])
     deepest, last_row = map(max, zip(*places.values(), strict=True))
     axes.set(xlim=(deepest + 0.4, -0.4), ylim=(last_row + 0.8, -0.8))
-    lines = [f"{letter}  {label(name, 22)}" for name, letter in letters.items()]
-    for column in range(0, len(lines), _KEY_LINES * 3):
-        key.text(0, 1, "\n".join(lines[column:][: _KEY_LINES * 3]), va="top", linespacing=1.35)
+    lines = [f"{letter}: {label(name, 22)}" for name, letter in letters.items()]
+    key.text(0, 1, "\n".join(lines), va="top", linespacing=1.35)
     axes.set_axis_off()
     key.set_axis_off()
     shown = [_KINDS[kind] for kind in _KINDS if kind in kinds.values()]
@@ -127,9 +132,10 @@ def _draw_arrow(axes: Axes, source: Text, target: Text) -> None:
     )
 
 
-def _letter(number: int) -> str:
-    laps, place = divmod(number, 26)
-    return string.ascii_uppercase[place] + "'" * laps
+def _letters(game: Game, places: Places) -> dict[str, str]:
+    drawn = {name for number in places for name in game.mixes[number].players}
+    names = [name for name in game.strategies if name in drawn]
+    return {name: string.ascii_uppercase[k % 26] + "'" * (k // 26) for k, name in enumerate(names)}
 
 
 def _code(mix: Mix, letters: dict[str, str]) -> str:
@@ -144,9 +150,7 @@ def _sinks_table(game: Game) -> Table:
             " → ".join(game.mixes[number].name for number in sink.mixes),
             _KINDS[sink.kind][0],
             sink.basin,
-            max((game.mixes[number].regret or 0.0 for number in sink.mixes))
-            if game.mixes[sink.mixes[0]].regret is not None
-            else None,
+            max((r for number in sink.mixes if (r := game.mixes[number].regret) is not None), default=None),
         ]
         for sink in game.sinks
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -19,6 +20,7 @@ from hyperpact.search.scoring import value_of
 
 _MOST_ISSUES = 60
 _MOST_CONSTRAINTS = 160
+_FEW_CONSTRAINTS = 20
 _LEVEL_LABELS = 16  # More labels than these point outwards.
 _SPACING = 0.09
 
@@ -26,7 +28,7 @@ _SPACING = 0.09
 def hypergraph_plot(party: Party, contract: Mapping[str, Value]) -> Plot:
     graph = party.graph
     issues, constraints = _part_to_show(graph)
-    caption = "Circles are issues, with their values in the contract. A square is a constraint, sized by what it pays."
+    caption = "Circles are issues, with their values. A square is a constraint, sized by what it pays."
     if len(issues) < len(party.space) or len(constraints) < np.count_nonzero(graph.arity):
         caption += (
             f" Shown: {counted(len(issues), 'issue')} around the busiest one, and "
@@ -39,7 +41,7 @@ def hypergraph_plot(party: Party, contract: Mapping[str, Value]) -> Plot:
 
 
 def _part_to_show(graph: Graph) -> tuple[Indices, Indices]:
-    """Some issues and constraints among them: all of a small graph, or else what is near the busiest issue."""
+    """Issues, and constraints among them: all of a small graph, or else those near the busiest issue."""
     owner, count = graph.owner, len(graph.sizes)
     issues = np.arange(count)
     if count > _MOST_ISSUES:
@@ -84,12 +86,15 @@ def _draw(graph: Graph, issues: Indices, labels: list[str], point: Point, figure
     ends = np.array([place_of[issue] for issue in graph.issue.tolist()], complex)
     places, payments = _places(graph, ends), _payments(graph, point)
     segments = np.column_stack((ends, places[graph.owner])).view(float).reshape(-1, 2, 2)
-    areas = 14 + 110 * abs(payments) / (abs(payments).max(initial=0) or 1)
+    boldness = 1 if len(graph) > _FEW_CONSTRAINTS else 2.5
+    areas = boldness * (14 + 110 * abs(payments) / (abs(payments).max(initial=0) or 1))
     for sign, name, shade in (0, "Pays nothing", GREY), (1, "Pays", BLUE), (-1, "Costs", RED):
         if (chosen := np.sign(payments) == sign).any():
             lines = list(segments[chosen[graph.owner]])
-            axes.add_collection(LineCollection(lines, color=shade, lw=0.7, alpha=0.45 if sign else 0.2))
-            style = {
+            axes.add_collection(
+                LineCollection(lines, color=shade, lw=0.7 * boldness, alpha=0.45 if sign else 0.25)
+            )
+            style: dict[str, Any] = {
                 "marker": "s",
                 "facecolor": shade if sign else "white",
                 "edgecolor": "white" if sign else shade,
@@ -100,7 +105,7 @@ def _draw(graph: Graph, issues: Indices, labels: list[str], point: Point, figure
     axes.scatter(ring.real, ring.imag, 70, INK, edgecolor="white", zorder=4)
     for place, text in zip(ring, labels, strict=True):
         _write_outside(axes, place, text, level=len(issues) <= _LEVEL_LABELS)
-    reach = 1.15 if len(issues) <= _LEVEL_LABELS else 1.15 + 0.026 * max(map(len, labels))
+    reach = 1.15 if len(issues) <= _LEVEL_LABELS else 1.15 + 0.029 * max(map(len, labels))
     axes.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
     axes.set_axis_off()
     legend(figure)

@@ -1,13 +1,16 @@
 """The page of `mediate`."""
 
 from functools import partial
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from hyperpact.analysis.frontier import find_front
+from hyperpact.model.domains import Value
+from hyperpact.model.graph import Floats
+from hyperpact.preferences.scenario import Scenario
 from hyperpact.report import outcomes
 from hyperpact.report.outcomes import Marks
 from hyperpact.report.page import Block, Listing, Page, Plot, counted, duration
@@ -17,8 +20,25 @@ _MOST_ROUNDS = 1000
 _WELFARES = {"sum": "Sum of utilities", "nash": "Geometric mean of gains", "min": "Least utility"}
 
 
-def page(result: Any) -> Page:
-    """`result` is a `hyperpact.Mediation`."""
+class Mediation(Protocol):
+    """What the page reads of `hyperpact.Mediation`."""
+
+    scenario: Scenario
+    contract: dict[str, Value] | None
+    utilities: dict[str, float] | None
+    payoffs: dict[str, float]
+    short: dict[str, float]
+    welfare: float | None
+    rounds: int
+    seconds: float
+    mediator: str
+    objective: str
+    error: str | None
+    trace: Floats
+    utilities_by_round: Floats
+
+
+def page(result: Mediation) -> Page:
     scenario, proposals = result.scenario, result.utilities_by_round
     deal = outcomes.deal_marks(result.utilities)
     facts = {
@@ -44,14 +64,14 @@ def page(result: Any) -> Page:
         marks = [Marks("Proposals", proposals[spaced(len(proposals), _MOST_ROUNDS)], style), *deal]
         blocks.append(outcomes.front_plot("front", "The proposals against the front", scenario, front, marks))
         facts |= outcomes.distance_facts(front, result.utilities)
-    if deal:
+    if result.contract:
         blocks.append(outcomes.contract_table("The contract", {"Value": result.contract}))
     columns = {"Utility": result.utilities, "Payoff": result.payoffs, "Short by": result.short}
     blocks.append(outcomes.party_table(scenario, columns))
     return Page("Mediation", scenario.name, _summary(result), facts, blocks)
 
 
-def _summary(result: Any) -> str:
+def _summary(result: Mediation) -> str:
     rounds = counted(result.rounds, "round")
     if result.contract is not None:
         return f"Every party accepted a contract, found in {rounds}."
@@ -61,7 +81,7 @@ def _summary(result: Any) -> str:
     return f"No agreement in {rounds}. The last proposal left {short} below the reservation value."
 
 
-def _draw_rounds(result: Any, figure: Figure) -> None:
+def _draw_rounds(result: Mediation, figure: Figure) -> None:
     top, bottom = figure.subplots(2, sharex=True, height_ratios=(3, 1))
     accepting = (result.utilities_by_round >= outcomes.reservations_of(result.scenario)).sum(axis=1)
     accepted = accepting == len(result.scenario.parties)

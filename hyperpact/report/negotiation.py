@@ -2,15 +2,18 @@
 
 import math
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from hyperpact.analysis.frontier import find_front
+from hyperpact.model.domains import Value
 from hyperpact.model.graph import Floats, Indices
+from hyperpact.preferences.scenario import Scenario
 from hyperpact.protocol import records
+from hyperpact.protocol.trace import Trace
 from hyperpact.report import outcomes
 from hyperpact.report.forecasts import forecast_plots
 from hyperpact.report.outcomes import Marks
@@ -27,8 +30,25 @@ class _Offers(NamedTuple):
     utilities: Floats  # A row per offer.
 
 
-def page(result: Any) -> Page:
-    """`result` is a `hyperpact.Negotiation`."""
+class Negotiation(Protocol):
+    """What the page reads of `hyperpact.Negotiation`."""
+
+    scenario: Scenario
+    strategies: dict[str, str]
+    ending: str
+    contract: dict[str, Value] | None
+    utilities: dict[str, float] | None
+    payoffs: dict[str, float]
+    rounds: int
+    time: float
+    seconds: float
+    culprit: str | None
+    error: str | None
+    trace: Trace
+    notes: dict[str, dict[str, Any]]
+
+
+def page(result: Negotiation) -> Page:
     scenario, offers, deal = result.scenario, _offers(result), outcomes.deal_marks(result.utilities)
     front = find_front(list(scenario.parties.values()))
     blocks: list[Block] = [Listing(f"The error of {result.culprit}", result.error)] if result.error else []
@@ -39,14 +59,14 @@ def page(result: Any) -> Page:
         ),
         *forecast_plots(result.notes),
     ]
-    if deal:
+    if result.contract:
         blocks += [
             outcomes.gains_plot(scenario, deal),
             outcomes.contract_table("The contract", {"Value": result.contract}),
         ]
     columns = {"Strategy": result.strategies, "Utility": result.utilities, "Payoff": result.payoffs}
     blocks.append(outcomes.party_table(scenario, columns))
-    facts = {
+    facts: dict[str, object] = {
         "Parties": len(scenario.parties),
         "Rounds": result.rounds,
         "Sum of payoffs": sum(result.payoffs.values()),
@@ -56,7 +76,7 @@ def page(result: Any) -> Page:
     return Page("Negotiation", scenario.name, _summary(result), facts, blocks)
 
 
-def _summary(result: Any) -> str:
+def _summary(result: Negotiation) -> str:
     when = f"in round {result.rounds:,}, with {result.time:.0%} of the time gone"
     if result.ending == records.AGREEMENT:
         return f"The parties agreed {when}."
@@ -67,11 +87,11 @@ def _summary(result: Any) -> str:
     return "No agreement: the deadline came first."
 
 
-def _offers(result: Any) -> _Offers:
+def _offers(result: Negotiation) -> _Offers:
     """The offers, or of a long negotiation some of each party's."""
     parties = list(result.scenario.parties.values())
     by_seat: list[list[Any]] = [[] for _ in parties]
-    for turn in result.turns:
+    for turn in result.trace.turns:
         if turn.kind == records.OFFER:
             by_seat[turn.seat].append(turn)
     most = max(2, _MOST_OFFERS // len(parties))
@@ -86,21 +106,22 @@ def _offers(result: Any) -> _Offers:
     )
 
 
-def _proposers(result: Any) -> list[str]:
+def _proposers(result: Negotiation) -> list[str]:
     return [f"{label(party, 22)} ({label(strategy, 18)})" for party, strategy in result.strategies.items()]
 
 
-def _paths(result: Any, offers: _Offers) -> list[Marks]:
-    style = {"marker": "o", "ms": 3.5, "mew": 0, "lw": 0.6, "alpha": 0.75}
+def _paths(result: Negotiation, offers: _Offers) -> list[Marks]:
+    style = {"marker": "o", "ms": 3.5, "mew": 0, "alpha": 0.75}
+    style["lw"] = 0.6 if len(result.strategies) == 2 else 0  # With more parties, lines are a tangle.
     if len(result.strategies) > _FEW_PARTIES:
-        return [Marks("Offers", offers.utilities, style | {"color": BLUE, "ls": ""})]
+        return [Marks("Offers", offers.utilities, style | {"color": BLUE})]
     return [
         Marks(name, offers.utilities[offers.seats == seat], style | {"color": colour(seat)})
         for seat, name in enumerate(_proposers(result))
     ]
 
 
-def _offers_plot(result: Any, offers: _Offers) -> Plot:
+def _offers_plot(result: Negotiation, offers: _Offers) -> Plot:
     count = len(result.strategies)
     if count > _FEW_PARTIES:
         caption, draw, height = "What each offer was worth, before any discount.", _draw_crowd, 3.8
@@ -110,7 +131,7 @@ def _offers_plot(result: Any, offers: _Offers) -> Plot:
     return Plot("offers", "Offers over time", caption, partial(draw, result, offers), height)
 
 
-def _draw_panels(result: Any, offers: _Offers, figure: Figure) -> None:
+def _draw_panels(result: Negotiation, offers: _Offers, figure: Figure) -> None:
     parties, first = result.scenario.parties, None
     rows = math.ceil(len(parties) / 3)
     columns = math.ceil(len(parties) / rows)
@@ -119,7 +140,7 @@ def _draw_panels(result: Any, offers: _Offers, figure: Figure) -> None:
         first = first or axes
         for seat, proposer in enumerate(_proposers(result)):
             own = offers.seats == seat
-            style = {
+            style: dict[str, Any] = {
                 "color": colour(seat),
                 "ms": 3,
                 "mew": 0,
@@ -129,11 +150,11 @@ def _draw_panels(result: Any, offers: _Offers, figure: Figure) -> None:
             axes.plot(offers.times[own], offers.utilities[own, judge], marker="o", **style)
         axes.axhline(party.reservation, label="Reservation value", **RESERVATION)
         axes.set(title=f"Worth to {label(name, 66 // columns)}", ylabel="" if judge % columns else "Utility")
-        _finish(axes, result, result.utilities and result.utilities[name])
+        _finish(axes, result, [name])
     legend(figure)
 
 
-def _draw_crowd(result: Any, offers: _Offers, figure: Figure) -> None:
+def _draw_crowd(result: Negotiation, offers: _Offers, figure: Figure) -> None:
     axes, utilities = figure.subplots(), offers.utilities
     series = {
         "To its proposer": (utilities[np.arange(len(utilities)), offers.seats], GREEN),
@@ -141,14 +162,15 @@ def _draw_crowd(result: Any, offers: _Offers, figure: Figure) -> None:
         "To the worst-off party": (utilities.min(axis=1), RED),
     }
     for name, (worths, shade) in series.items():
-        axes.plot(offers.times, worths, "o", ms=3, mew=0, alpha=0.7, color=shade, label=name, rasterized=True)
+        axes.plot(offers.times, worths, "o", ms=3, mew=0, alpha=0.7, color=shade, label=name)
     axes.set(ylabel="Utility")
-    _finish(axes, result, result.utilities and float(np.mean(list(result.utilities.values()))))
+    _finish(axes, result, list(result.strategies))
     legend(figure)
 
 
-def _finish(axes: Axes, result: Any, agreed: float | None) -> None:
-    if agreed is not None:
+def _finish(axes: Axes, result: Negotiation, parties: list[str]) -> None:
+    if result.utilities:
+        agreed = np.mean([result.utilities[name] for name in parties])
         axes.plot(result.time, agreed, label="Agreement", **DEAL)
     axes.update_datalim([(0, 0), (result.time, 1)])
     axes.set(xlabel="Share of the time")

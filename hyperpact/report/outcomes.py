@@ -32,7 +32,7 @@ from hyperpact.report.style import (
 _NAMED_PARTIES = 24
 _MOST_DOTS = 3000
 _SAMPLED_EDGES = 20_000_000
-_VECTOR_DOTS = 400  # More than these are drawn as a picture inside the SVG.
+_CROWD = 400
 _SPECIAL_STYLES = {
     "Nash": {"marker": "D", "ms": 8, "color": GREEN},
     "Kalai-Smorodinsky": {"marker": "s", "ms": 11, "color": PINK},
@@ -104,7 +104,7 @@ def front_plot(name: str, title: str, scenario: Scenario, front: Front, marks: S
 
     found = "The exact front has" if front.exact else "The front is not exact: the search found"
     seen = {2: "", 3: " Each panel shows it for two of the parties."}.get(
-        count, f" Each contract's {count:,} utilities are summed up by their mean and their least."
+        count, f" A dot stands for all {count:,} utilities of a contract."
     )
     return Plot(
         name, title, f"{found} {counted(len(front.points), 'point')}.{seen}", draw, 3.5 if count == 3 else 5
@@ -133,10 +133,8 @@ def _some_outcomes(scenario: Scenario) -> Floats:
 
 def _draw_front(axes: Axes, view: _View, front: Front, others: Floats) -> None:
     def dots(utilities: Floats, **style: Any) -> None:
-        many = len(utilities) > _VECTOR_DOTS
-        axes.plot(
-            *view.project(utilities), marker="o", ms=2.2 if many else 4, mew=0, rasterized=many, **style
-        )
+        size = 2.4 if len(utilities) > _CROWD else 4.2
+        axes.plot(*view.project(utilities), marker="o", ms=size, mew=0, **style)
 
     dots(others, color=PALE, ls="", label="Other contracts")
     is_curve = front.utilities.shape[1] == 2
@@ -181,7 +179,8 @@ def gains_plot(scenario: Scenario, marks: Sequence[Marks], title: str = "Each pa
         for mark in marks:
             gains = np.sort(mark.utilities[0] - reservations)
             edges, colour = np.arange(len(names) + 1) + 0.5, mark.style.get("color", BLUE)
-            axes.stairs(gains, edges, color=colour, fill=len(marks) == 1, lw=1.5, label=mark.name)
+            axes.stairs(gains, edges, color=colour, baseline=None, lw=1.8, label=mark.name)
+            axes.stairs(gains, edges, color=colour, fill=True, alpha=0.15 / len(marks) ** 2)
         axes.axhline(0, label="Reservation value", **RESERVATION)
         axes.set(xlabel="Parties, from the least gain to the most", ylabel="Gain in utility", xmargin=0)
         legend(figure)

@@ -10,13 +10,15 @@ from typing import Any
 
 import jinja2
 import matplotlib.style
+import numpy as np
 from matplotlib.figure import Figure
 
 from hyperpact.report.style import WIDTH, printable, settings
 
 MOST_ROWS = 1000
-_OPEN_ROWS = 16
+_OPEN_ROWS = 20
 _LONGEST_TEXT = 5000
+_VECTOR_POINTS = 150  # More markers than these go into a page as a picture, which keeps it small.
 
 
 class _NotebookFigure(Figure):
@@ -48,7 +50,13 @@ class Plot:
         return figure
 
     def image(self) -> str:
-        return "data:image/svg+xml;base64," + base64.b64encode(self.figure()._repr_svg_().encode()).decode()
+        figure = self.figure()
+        for axes in figure.axes:
+            for line in axes.lines:
+                line.set_rasterized(
+                    np.size(line.get_xdata()) > _VECTOR_POINTS and line.get_marker() != "None"
+                )
+        return "data:image/svg+xml;base64," + base64.b64encode(figure._repr_svg_().encode()).decode()
 
 
 class Table:

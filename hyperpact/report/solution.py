@@ -2,26 +2,47 @@
 
 import itertools
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from hyperpact.model.domains import Value
 from hyperpact.preferences.party import Party
 from hyperpact.preferences.structure import importance
 from hyperpact.report.hypergraph import hypergraph_plot
 from hyperpact.report.outcomes import contract_table
 from hyperpact.report.page import Block, Page, Plot, Table, duration
 from hyperpact.report.style import BLUE, RED, label, legend, spaced
+from hyperpact.search.standing import Progress
 
 _MOST_ISSUES = 15
 _MOST_STEPS = 1000
 _MOST_CHANGES = 12
 
 
-def page(result: Any) -> Page:
-    """`result` is a `hyperpact.Solution`."""
+class Bid(Protocol):
+    contract: dict[str, Value]
+    value: float
+    utility: float
+
+
+class Solution(Protocol):
+    """What the page reads of `hyperpact.Solution`."""
+
+    party: Party
+    contract: dict[str, Value]
+    value: float
+    utility: float
+    bound: float
+    proved: bool
+    seconds: float
+    bundle: list[Bid]
+    trace: tuple[Progress, ...]
+
+
+def page(result: Solution) -> Page:
     party = result.party
     blocks: list[Block] = [
         hypergraph_plot(party, result.contract),
@@ -45,7 +66,7 @@ def page(result: Any) -> Page:
         rows = ([bid.value, bid.utility, _changes(bid.contract, result.contract)] for bid in result.bundle)
         blocks.append(Table("The bundle", ["Value", "Utility", "Differs from the best in"], rows))
     gap = (
-        f"Not proved: a contract might be worth up to {result.bound - result.value:,.6g} more than this one."
+        f"Not proved: a contract might be worth up to {result.bound - result.value:,.8g} more than this one."
     )
     facts = {
         "Value": f"{result.value:,.8g}",
@@ -66,7 +87,7 @@ def _changes(contract: dict[str, Any], best: dict[str, Any]) -> str:
     return ", ".join(changes[:_MOST_CHANGES]) + more
 
 
-def _draw_progress(result: Any, figure: Figure) -> None:
+def _draw_progress(result: Solution, figure: Figure) -> None:
     axes = figure.subplots()
     steps = np.array([*result.trace, (result.seconds, result.value, result.bound)])
     seconds, value, bound = np.where(np.isfinite(steps), steps, np.nan)[spaced(len(steps), _MOST_STEPS)].T
@@ -83,5 +104,5 @@ def _draw_importance(party: Party, figure: Figure) -> None:
     axes, shares = figure.subplots(), dict(itertools.islice(importance(party).items(), _MOST_ISSUES))
     axes.barh(range(len(shares)), list(shares.values()), 0.7, tick_label=[label(name, 36) for name in shares])
     axes.set(xlabel="Share of all issues' effects", xlim=(0, None), ylim=(len(shares) - 0.4, -0.6))
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0 if max(shares.values()) > 0.08 else None))
     axes.grid(axis="y", visible=False)

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib import cycler, font_manager
+from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from hyperpact.model.graph import Indices
 
@@ -81,7 +82,7 @@ def legend(figure: Figure, handles: Sequence[Artist] | None = None) -> None:
     handles = figure.axes[0].get_legend_handles_labels()[0] if handles is None else handles
     if handles:
         longest = max(len(str(handle.get_label())) for handle in handles)
-        columns = max(1, min(len(handles), int(12 * figure.get_figwidth()) // (longest + 7)))
+        columns = max(1, min(len(handles), int(14 * figure.get_figwidth()) // (longest + 7)))
         figure.legend(handles=handles, loc="outside lower center", ncols=columns)
 
 

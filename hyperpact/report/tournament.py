@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from hyperpact.analysis.scores import TITLES, Standing
+from hyperpact.analysis.games import Game
+from hyperpact.analysis.scores import TITLES, Comparison, Standing
 from hyperpact.analysis.statistics import Estimate
-from hyperpact.report.games import game_blocks
+from hyperpact.report.games import game_plots, game_tables
 from hyperpact.report.page import Block, Interval, Listing, Page, Plot, Table, counted, shown
 from hyperpact.report.style import BLUE, GREY, INK, label
 from hyperpact.tournaments.results import Failure
@@ -22,14 +23,29 @@ _MOST_TRACEBACKS = 10
 _RANKED_SCORES = ("payoff", "welfare", "agreement")
 
 
-def page(result: Any) -> Page:
-    """`result` is a `hyperpact.Tournament`."""
+class Tournament(Protocol):
+    """What the page reads of `hyperpact.Tournament`."""
+
+    sessions: int
+    planned: int
+    failed: int
+    strategies: list[str]
+    scenarios: list[str]
+    seats: int
+    deadline: str
+    ranking: list[Standing]
+    by_scenario: dict[str, list[Standing]]
+    comparisons: list[Comparison]
+    failures: list[Failure]
+    game: Game
+
+
+def page(result: Tournament) -> Page:
     blocks: list[Block] = []
     if result.ranking:
-        blocks += [_ranking_plot(result.ranking), *_score_tables(result.ranking), _scenarios_plot(result)]
-    if result.comparisons:
-        blocks.append(_comparisons_table(result))
-    blocks += [*game_blocks(result.game), *_failure_blocks(result.failures)]
+        blocks += [_ranking_plot(result.ranking), _scenarios_plot(result), *game_plots(result.game)]
+        blocks += [*_score_tables(result.ranking), _comparisons_table(result), *game_tables(result.game)]
+    blocks += _failure_blocks(result.failures)
     facts = {
         "Negotiations": result.sessions,
         "Strategies": len(result.strategies),
@@ -42,7 +58,7 @@ def page(result: Any) -> Page:
     return Page("Tournament", title, _summary(result), facts, blocks, _warning(result))
 
 
-def _summary(result: Any) -> str:
+def _summary(result: Tournament) -> str:
     if not result.ranking:
         return "There is no ranking yet: no draw has been played by every strategy."
     best = result.ranking[0]
@@ -58,7 +74,7 @@ def _summary(result: Any) -> str:
     return f"{first} Its lead over {rivals} is not significant."
 
 
-def _warning(result: Any) -> str:
+def _warning(result: Tournament) -> str:
     unfinished = f"Unfinished: {result.sessions:,} of {result.planned:,} negotiations are stored. "
     failed = f"{counted(result.failed, 'negotiation')} failed; the errors are at the end of the page."
     return unfinished * (result.sessions < result.planned) + failed * (result.failed > 0)
@@ -106,7 +122,7 @@ def _score_tables(ranking: Sequence[Standing]) -> list[Table]:
     ]
 
 
-def _scenarios_plot(result: Any) -> Plot:
+def _scenarios_plot(result: Tournament) -> Plot:
     strategies = [standing.strategy for standing in result.ranking[:_MOST_COLUMNS]]
     played = [(name, ranking) for name, ranking in result.by_scenario.items() if ranking]
     payoffs = {
@@ -116,7 +132,7 @@ def _scenarios_plot(result: Any) -> Plot:
     if len(strategies) < len(result.ranking) or len(payoffs) < len(played):
         caption += f" Shown: the best {len(strategies)} strategies in the first {len(payoffs)} scenarios."
     draw = partial(_draw_scenarios, strategies, payoffs)
-    headroom = 0.04 * max(len(label(name, 22)) for name in strategies)
+    headroom = 0.05 * max(len(label(name, 22)) for name in strategies)
     return Plot("scenarios", "Results per scenario", caption, draw, 0.5 + headroom + 0.3 * len(payoffs))
 
 
@@ -129,11 +145,11 @@ def _draw_scenarios(strategies: list[str], payoffs: dict[str, dict[str, float]],
     axes.pcolormesh(shades, cmap="Blues", vmin=-0.1, vmax=1.25, edgecolor="white", lw=1)
     digits = 3 if len(strategies) <= _NUMBERED_COLUMNS else 2
     for (row, column), payoff in np.ndenumerate(cells):
-        style = {"color": "white" if shades[row, column] > 0.65 else INK, "fontsize": 2 + 2 * digits}
-        axes.text(column + 0.5, row + 0.5, f"{payoff:.{digits}f}", ha="center", va="center", **style)
+        ink, text = "white" if shades[row, column] > 0.65 else INK, f"{payoff:.{digits}f}"
+        axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=ink, fontsize=2 + 2 * digits)
     names = [label(name, 22) for name in strategies]
     level = max(map(len, names)) * len(names) <= 70
-    slant = {} if level else {"rotation": 35, "ha": "left", "rotation_mode": "anchor"}
+    slant: dict[str, Any] = {} if level else {"rotation": 45, "ha": "left", "rotation_mode": "anchor"}
     axes.xaxis.tick_top()
     axes.set_xticks(np.arange(len(names)) + 0.5, names, **slant)
     axes.set_yticks(np.arange(len(payoffs)) + 0.5, [label(name) for name in payoffs])
@@ -143,9 +159,15 @@ def _draw_scenarios(strategies: list[str], payoffs: dict[str, dict[str, float]],
     axes.grid(visible=False)
 
 
-def _comparisons_table(result: Any) -> Table:
+def _comparisons_table(result: Tournament) -> Table:
     rows = (
-        [pair.better, pair.worse, _interval(pair.difference), pair.p, "yes" if pair.significant else "no"]
+        [
+            pair.better,
+            pair.worse,
+            _interval(pair.difference),
+            f"{pair.p:.3f}" if pair.p >= 0.001 else "< 0.001",
+            "yes" if pair.significant else "no",
+        ]
         for pair in result.comparisons
     )
     caption = "Differences in payoff on the same draws. Each p is adjusted for the number of pairs."

@@ -183,5 +183,24 @@ def test_geniusweb_fronts_are_the_published_ones(corpus):
 @pytest.mark.parametrize("name", ["genius-anac2014/10issues", "genius-anac2014/50issues"])
 def test_search_covers_the_fronts_that_genius_lists(corpus, name):
     listed = np.array(re.findall(r"[\d.]+", (corpus / name / "pareto.xml").read_text()), float).reshape(-1, 2)
-    found = find_front(list(hp.load(corpus / name).parties.values()), effort=3).utilities
+    found = find_front(list(hp.load(corpus / name).parties.values()), effort=1).utilities
     assert (found >= listed[:, None] - 1e-6).all(axis=2).any(axis=1).all()
+
+
+def test_a_kind_of_your_own_is_searched():
+    class Matches(hp.Constraint):
+        def __init__(self, scope, wanted):
+            self.scope, self.wanted = scope, wanted
+
+        def value(self, *values):
+            return values.count(self.wanted)
+
+        def message(self, incoming):
+            own = [np.arange(len(scores)) == self.wanted for scores in incoming]
+            bests = [(scores + pay).max() for scores, pay in zip(incoming, own, strict=True)]
+            return [pay + sum(bests) - best for pay, best in zip(own, bests, strict=True)]
+
+    space = hp.Space({f"i{i}": range(10) for i in range(7)})
+    parties = [hp.Party(str(x), space, [Matches(space.names, x)], min_value=0) for x in (2, 5)]
+    expected = np.array([[k / 7, 1 - k / 7] for k in range(8)])
+    assert find_front(parties, effort=2).utilities == pytest.approx(expected)

@@ -56,7 +56,7 @@ def annealed(
     for sweep in range(sweeps + _COLD_SWEEPS):
         temperature = heat * loss * (1 - (sweep - 1) / sweeps) if sweep > 0 else 0.0
         for i in range(len(start)):
-            size, x, mean = survey(assembly, tour, i), np.int64(tour.point[i]), 0.0
+            size, x, mean = survey(assembly, tour, i), tour.point[i], 0.0
             for option in range(size):
                 merits[option] = _merit(goal, tour.options, option, assembly.caps)
                 mean += merits[option] / size

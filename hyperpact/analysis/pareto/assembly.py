@@ -17,7 +17,7 @@ from hyperpact.search.layout import CUSTOM, Layout, lay_out
 from hyperpact.search.scoring import value_of
 from hyperpact.search.walks import Walk, move, walk_from, weigh
 
-_CUSTOM_STEPS = 5000  # A call to Python, for each value of an issue.
+_CUSTOM_STEPS = 500  # A call to Python, for each value of an issue.
 
 
 class Assembly(NamedTuple):
@@ -82,7 +82,7 @@ def survey(assembly: Assembly, tour: Tour, i: int) -> int:
         weigh(assembly.layout, tour.walk, p * len(tour.point) + i)
         for x in range(size):
             tour.options[x, p] = tour.utilities[p] + (earnings[x] - earnings[tour.point[i]])
-    return size
+    return int(size)
 
 
 @inner

@@ -1,10 +1,6 @@
 """How much work a job may still do."""
 
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-from numba.core.event import TimingListener, install_listener
+from hyperpact.compiled import now
 
 _MOST_STEPS_A_SECOND = 1e9
 
@@ -19,18 +15,11 @@ class Budget:
         self.seconds = seconds
         self.steps = steps if seconds is None else seconds * _MOST_STEPS_A_SECOND
         self.taken = 0.0
-        self._started = time.perf_counter()
-        self._compiling = TimingListener()
-
-    @contextmanager
-    def running(self) -> Iterator["Budget"]:
-        """Inside, the clock stops while kernels are compiled or loaded."""
-        with install_listener("numba:compiler_lock", self._compiling):
-            yield self
+        self._started = now()
 
     @property
     def elapsed(self) -> float:
-        return time.perf_counter() - self._started - (self._compiling.duration if self._compiling.done else 0)
+        return now() - self._started
 
     @property
     def used(self) -> float:

@@ -28,7 +28,7 @@ class OutOfReach(Exception):
 
 def exact_points(assembly: Assembly, clusters: Sequence[Indices], limit: int, budget: Budget) -> Point:
     """A contract for each point of the front. No front on the way may have over `limit` points."""
-    sizes = assembly.layout.issues["size"][: len(assembly.steps)].astype(np.int64)
+    sizes = assembly.layout.issues["size"][: len(assembly.steps)].astype(np.int32)
     clusters = [issues[np.argsort(sizes[issues], kind="stable")] for issues in clusters]
     if sum(_listing_steps(assembly, sizes[issues], issues) for issues in clusters) > budget.steps:
         raise OutOfReach
@@ -49,13 +49,15 @@ def exact_points(assembly: Assembly, clusters: Sequence[Indices], limit: int, bu
     return points
 
 
-def _listing_steps(assembly: Assembly, sizes: Indices, issues: Indices) -> float:
+def _listing_steps(assembly: Assembly, sizes: NDArray[np.int32], issues: Indices) -> float:
     if np.log(sizes).sum() > math.log(MAX_LISTED + 0.5):
         return math.inf
     return float(np.cumprod(sizes) / sizes @ assembly.steps[issues] * 2)
 
 
-def _listed(assembly: Assembly, sizes: Indices, issues: Indices, budget: Budget) -> Iterator[Floats]:
+def _listed(
+    assembly: Assembly, sizes: NDArray[np.int32], issues: Indices, budget: Budget
+) -> Iterator[Floats]:
     """The utilities of all contracts that differ from the origin only in `issues`, the last issue fastest."""
     count = int(sizes[:-1].prod())
     steps = _listing_steps(assembly, sizes, issues) / count
@@ -74,7 +76,7 @@ def _completions(assembly: Assembly, tour: Tour, issues: Indices, prefixes: Poin
         for k in range(len(issues) - 1):
             if prefixes[row, k] != tour.point[issues[k]]:
                 survey(assembly, tour, issues[k])
-                choose(assembly, tour, issues[k], np.int64(prefixes[row, k]))
+                choose(assembly, tour, issues[k], prefixes[row, k])
         for x in range(survey(assembly, tour, issues[-1])):
             for p in range(len(tour.utilities)):
                 utilities[row * size + x, p] = tour.options[x, p]

@@ -4,6 +4,7 @@ Max-sum on weighted sums gives the first points. Annealing then aims in turn at 
 gaps beside points already found, and the neighbours of every new point are tried (Pareto local search).
 """
 
+import itertools
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -18,30 +19,35 @@ from hyperpact.model.space import Point
 from hyperpact.preferences.party import Party
 from hyperpact.search.chance import chance_from
 from hyperpact.search.layout import lay_out
-from hyperpact.search.solver import search
+from hyperpact.search.solver import glance, search
 
 _FEW_PARTIES = 4
-_SEEDING_SHARE = 0.2
-_SEEDING_SWEEPS = 100  # What a search by max-sum is reckoned to cost.
+_SEEDING_SHARE = 0.4
+_SEEDING_SWEEPS = 15  # What a run of max-sum is reckoned to cost.
 _CALL_STEPS = 10_000
 _LONGEST_CHAIN_STEPS = 3e7
-_FIRST_SLACK = 1e-5
+_FEWEST_POINTS = 50
+_SCORING_SHARE = 0.05  # Scoring the points at the end must not take longer.
 
 
 class FrontSearch:
     def __init__(self, parties: Sequence[Party], assembly: Assembly, limit: int, budget: Budget, seed: int):
         self._parties = parties
         self._assembly = assembly
-        self._limit = limit
+        scorable = int(
+            _SCORING_SHARE * budget.steps / (len(assembly.layout.edges) + len(assembly.layout.issues))
+        )
+        self._limit = max(_FEWEST_POINTS, min(limit, scorable))
         self._budget = budget
         self._rng = np.random.default_rng(seed)
         self._chance = chance_from(seed)
         self._reservations = np.array([party.reservation for party in parties])
         self._sweep_steps = float(assembly.steps.sum())
-        self._archive = empty_archive(2 * limit, len(parties), len(assembly.steps))
+        self._archive = empty_archive(2 * self._limit, len(parties), len(assembly.steps))
         self._slack = TIE  # Once the front outgrows the limit, the least distance between its points.
         self._explored = 0  # The archive's rows before this one have had their neighbours tried.
         self._tidy_count = 0
+        self._turns = itertools.cycle(range(len(parties)))  # Whose ideal gain to look for next.
 
     def points(self) -> Point:
         for weights in self._seed_weights():
@@ -69,9 +75,15 @@ class FrontSearch:
 
     def _weighted_best(self, weights: Floats) -> Point:
         graph = joined([utility_graph(*pair) for pair in zip(self._parties, weights.tolist(), strict=True)])
-        seconds = self._budget.seconds and self._budget.seconds * _SEEDING_SHARE / 10
-        self._budget.taken += _SEEDING_SWEEPS * self._sweep_steps
-        return search(lay_out(graph), seconds=seconds, seed=int(self._rng.integers(2**31))).point
+        budget, seed, steps = (
+            self._budget,
+            int(self._rng.integers(2**31)),
+            _SEEDING_SWEEPS * self._sweep_steps,
+        )
+        budget.taken += steps
+        if budget.seconds and steps > _SEEDING_SHARE * budget.steps:
+            return search(lay_out(graph), seconds=_SEEDING_SHARE * budget.seconds, seed=seed).point
+        return glance(lay_out(graph), seed).point
 
     def _aims(self) -> Iterator[tuple[Goal, Point]]:
         """Goals for the special points, then for the rest of the front, each with its first contract."""
@@ -85,7 +97,8 @@ class FrontSearch:
             yield Goal(LEAST, shares, reservations), kalai
             yield Goal(PRODUCT, shares * 10 ** rng.uniform(1, 3), reservations), nash
         yield Goal(SUM, ones, utilities.min(axis=0) - 1), welfare
-        yield Goal(SUM, 1e-4 + (np.arange(count) == rng.integers(count)), reservations), kalai
+        for party in itertools.islice(self._turns, max(1, count // 10)):
+            yield Goal(SUM, 1e-4 + (np.arange(count) == party), reservations), kalai
         for _ in range(max(1, 48 // count)):
             row = rng.integers(self._count)
             here, start = self._archive.utilities[row].copy(), self._archive.labels[row].copy()
@@ -99,10 +112,8 @@ class FrontSearch:
     def _special_rows(self, utilities: Floats) -> list[int]:
         """The best-welfare, Nash and Kalai points. The nearest to a deal stands in for the last two."""
         reservations = self._reservations
-        nash, kalai = (
-            compromises.nash_row(utilities, reservations),
-            compromises.kalai_row(utilities, reservations),
-        )
+        nash = compromises.nash_row(utilities, reservations)
+        kalai = compromises.kalai_row(utilities, reservations)
         if nash is None or kalai is None:
             nash = kalai = int((utilities - reservations).min(axis=1).argmax())
         return [compromises.welfare_row(utilities), nash, kalai]
@@ -141,8 +152,9 @@ class FrontSearch:
 
     def _thinned(self, utilities: Floats, points: Point) -> np.ndarray:
         """Per point: whether it stays. The special points do, and each party's best point and best deal."""
+        spacing = self._limit ** (-1 / max(1, len(self._parties) - 1))  # Of an even grid over a front.
         while True:
-            self._slack = max(_FIRST_SLACK, self._slack * 1.5)
+            self._slack = max(spacing / 20, self._slack * 1.5)
             emptied(self._archive)
             stays = admit_all(self._archive, utilities, points, self._slack)
             if stays.sum() <= 0.7 * self._limit:
