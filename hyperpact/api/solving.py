@@ -1,5 +1,6 @@
 """`solve`: a party's best contracts."""
 
+import functools
 import math
 from dataclasses import dataclass, field
 
@@ -9,6 +10,7 @@ from hyperpact.files import PathLike, check_writable
 from hyperpact.model.domains import Value
 from hyperpact.model.space import Point
 from hyperpact.preferences.bundles import best_points
+from hyperpact.preferences.generator import generate
 from hyperpact.preferences.party import Party
 from hyperpact.search.budget import Budget
 from hyperpact.search.scoring import value_of
@@ -72,6 +74,8 @@ def solve(
     _check_choices(method, schedule, ray, actors)
     check_writable(report)
 
+    if ray is None:
+        _rehearse(method)
     searching = seconds / 2 if seconds and top > 1 else seconds
     counts = messages = None
     if ray is not None:
@@ -115,6 +119,15 @@ def _check_choices(method: str, schedule: str, ray: str | None, actors: str | in
         raise InputError("actors need Ray: add --ray local")
     if ray is not None and method == "anneal":
         raise InputError("annealing runs in one process: leave out --ray")
+
+
+@functools.cache
+def _rehearse(method: str) -> None:
+    """A kernel's first call in a process takes a millisecond or so, which must not come out of `seconds`."""
+    layout = generate(4, 30, 3).party("p1").layout
+    search(layout)
+    if method == "anneal":
+        search_by_annealing(layout)
 
 
 def _bid(party: Party, point: Point, value: float) -> Bid:

@@ -14,7 +14,8 @@ from hyperpact.model.space import Contract, Point, Space
 from hyperpact.model.unpacking import unpack
 from hyperpact.search.layout import Layout, lay_out
 from hyperpact.search.scoring import value_of, values_of
-from hyperpact.search.solver import Found, search
+from hyperpact.search.solver import search
+from hyperpact.search.standing import Found
 
 if TYPE_CHECKING:
     from hyperpact.preferences.queries import Queries

@@ -4,6 +4,7 @@ import numpy as np
 
 from hyperpact.model.graph import Graph, Kind
 from hyperpact.preferences.party import Party
+from hyperpact.search.solver import glance
 from hyperpact.search.walks import move_gains
 
 _MOST_SAMPLES = 64
@@ -13,13 +14,13 @@ _SAMPLED_SLOTS = 20_000_000
 def importance(party: Party) -> dict[str, float]:
     """Each issue's share of the effect on the party's value, largest first.
 
-    An issue's effect is the gap between its best and worst value while the other issues stay: half at the
-    party's best contract, half on average over random ones. For an additive party that is its weight.
+    An issue's effect is the gap between its best and worst value while the other issues stay: half at a
+    top contract, half on average over random ones. For an additive party that is its weight.
     """
     space, layout, firsts = party.space, party.layout, party.space.starts[:-1]
     samples = np.clip(_SAMPLED_SLOTS // (layout.slots + len(layout.unary)), 1, _MOST_SAMPLES)
     points = np.random.default_rng(0).integers(space.sizes, size=(samples, len(space)), dtype=np.int32)
-    gains = np.array([move_gains(layout, point) for point in (party.optimum.point, *points)])
+    gains = np.array([move_gains(layout, point) for point in (glance(layout).point, *points)])
     gaps = np.maximum.reduceat(gains, firsts, axis=1) - np.minimum.reduceat(gains, firsts, axis=1)
     effects = gaps[0] + gaps[1:].mean(axis=0)
     shares = effects / (effects.sum() or 1.0)

@@ -11,69 +11,90 @@ from hyperpact.model.space import Point
 from hyperpact.search.chance import Chance, below, chance_from
 from hyperpact.search.lanes import LANES, load, store
 from hyperpact.search.layout import Layout, aligned_zeros
-from hyperpact.search.scoring import score, value_of
+from hyperpact.search.scoring import score
 from hyperpact.search.standing import Standing
 from hyperpact.search.sweeps import top_position
-from hyperpact.search.walks import Walk, move, polished, walk_from, weigh
+from hyperpact.search.walks import Walk, climb, move, walk_from, weigh
 
 # The best value after adding Gumbel noise is a draw from the Boltzmann distribution, with no exponential.
 _GUMBEL = np.random.default_rng(0).gumbel(size=4096)
-_STAGES = 50
-_POLISHING_SWEEPS = 3
+_STAGES = 30
+_SWEEPS_PER_CLIMB = 24
+_QUENCHING_SWEEPS = 4
 
 
 class Cooling(NamedTuple):
     """The first and last temperature, as shares of the typical stake."""
 
-    hot: float = 0.55
-    cold: float = 0.11
+    hot: float = 0.42
+    cold: float = 0.1
+
+
+class _Bath(NamedTuple):
+    walk: Walk
+    earnings: Floats  # What each value of each issue earned when the issue was last weighed.
+    climber: Walk
+    best: Point
+    chance: Chance
+
+
+def _bath_at(standing: Standing, seed: int) -> _Bath:
+    layout, start = standing.layout, standing.point
+    walk, climber = walk_from(layout, start.copy()), walk_from(layout, start.copy())
+    return _Bath(walk, aligned_zeros(len(layout.unary)), climber, start.copy(), chance_from(seed))
 
 
 def anneal(standing: Standing, seed: int, sweeps: int | None, share: float, cooling: Cooling) -> None:
     """Cool over so many sweeps or, for None, over a share of the time that is left."""
-    layout, budget, chance = standing.layout, standing.budget, chance_from(seed)
-    walk, earnings = walk_from(layout, standing.point.copy()), aligned_zeros(len(layout.unary))
-    best = standing.point.copy()
-    left = budget.left
+    budget, bath = standing.budget, _bath_at(standing, seed)
+    kept_back = (1 - share) * budget.left if sweeps is None else 0.0
     for stage in range(_STAGES):
         temperature = standing.stake * cooling.hot * (cooling.cold / cooling.hot) ** (stage / (_STAGES - 1))
         if sweeps is None:
-            usable = budget.left - (1 - share) * left - _POLISHING_SWEEPS * budget.sweep_seconds
-            count = math.floor(usable / budget.sweep_seconds / (_STAGES - stage))
+            usable = (budget.left - kept_back) / budget.sweep_seconds - _QUENCHING_SWEEPS
+            _soak(standing, bath, temperature, math.floor(usable / (_STAGES - stage)))
         else:
-            count = math.ceil(sweeps / _STAGES)
-        for part in budget.slices(count):
-            standing.offer(best, _bathe(layout, walk, earnings, temperature, len(part), best, chance))
-            standing.sweeps += len(part)
-    for start in (walk.point, standing.point):
-        if budget.affordable(1):
-            point = polished(layout, start)
-            standing.offer(point, value_of(layout, point))
+            _soak(standing, bath, temperature, math.ceil(sweeps / _STAGES))
+    _soak(standing, bath, 0.0, _QUENCHING_SWEEPS)
+
+
+def quench(standing: Standing) -> None:
+    """Climb from the best contract for a few sweeps, as far as time allows."""
+    if standing.budget.affordable(1):
+        _soak(standing, _bath_at(standing, 0), 0.0, _QUENCHING_SWEEPS)
+
+
+def _soak(standing: Standing, bath: _Bath, temperature: float, sweeps: int) -> None:
+    for part in standing.budget.slices(sweeps):
+        standing.offer(bath.best, _heat(standing.layout, bath, temperature, len(part)))
+        standing.sweeps += len(part)
 
 
 @kernel
-def _bathe(
-    layout: Layout, walk: Walk, earnings: Floats, temperature: float, sweeps: int, best: Point, chance: Chance
-) -> float:
-    """Write the best contract of these sweeps to `best`. An issue is weighed again only after a change."""
-    gain, most = 0.0, -np.inf
-    for _ in range(sweeps):
+def _heat(layout: Layout, bath: _Bath, temperature: float, sweeps: int) -> float:
+    """Sweep, and leave in `bath.best` the best of the last contract and the peaks above some earlier ones."""
+    walk, most = bath.walk, -np.inf
+    for number in range(1, sweeps + 1):
         for i in range(len(walk.point)):
             issue = layout.issues[i]
             if walk.unsettled[i]:
                 weigh(layout, walk, i)
                 for x in range(0, issue.width, LANES):
-                    store(earnings, issue.at + x, load(walk.earnings, x))
+                    store(bath.earnings, issue.at + x, load(walk.earnings, x))
             for x in range(0, issue.width, LANES):
-                noise = load(_GUMBEL, below(chance, len(_GUMBEL) - LANES))
-                store(walk.earnings, x, load(earnings, issue.at + x) + noise * temperature)
-            position = top_position(walk.earnings, 0, issue.width)
-            if position != walk.point[i]:
-                gain += earnings[issue.at + position] - earnings[issue.at + walk.point[i]]
-                move(layout, walk, i, position)
+                noise = load(_GUMBEL, below(bath.chance, len(_GUMBEL) - LANES))
+                store(walk.earnings, x, load(bath.earnings, issue.at + x) + noise * temperature)
+            move(layout, walk, i, top_position(walk.earnings, 0, issue.width))
             walk.unsettled[i] = False
-        if gain > most:
-            most = gain
-            for i in range(len(best)):
-                best[i] = walk.point[i]
-    return score(layout, best)
+        climbing = number % _SWEEPS_PER_CLIMB == 0
+        if climbing:
+            for i in range(len(walk.point)):
+                move(layout, bath.climber, i, walk.point[i])
+            climb(layout, bath.climber)
+        if climbing or number == sweeps:
+            point = bath.climber.point if climbing else walk.point
+            value = score(layout, point)
+            for i in range(len(point) if value > most else 0):
+                bath.best[i] = point[i]
+            most = max(most, value)
+    return most

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from hyperpact.compiled import now
 
-_LONGEST_SLICE = 0.05
+_LONGEST_SLICE = 0.01
 
 
 class Budget:
@@ -34,5 +34,7 @@ class Budget:
             count = self.affordable(min(sweeps - done, int(_LONGEST_SLICE / self.sweep_seconds)), 0.5) or 1
             started = now()
             yield range(done, done + count)
-            self.sweep_seconds = max((now() - started) / count, self.sweep_seconds / 4)
+            # One slice that was held up, or cut short, must not throw the estimate.
+            measured = (now() - started) / count
+            self.sweep_seconds = min(max(measured, self.sweep_seconds / 4), 2 * self.sweep_seconds)
             done += count

@@ -57,9 +57,9 @@ def _message(key: int, address: int, length: int) -> float:
 
 
 def _compiled_call(name: str) -> Callable[[int, np.ndarray], float]:
-    """An intrinsic that calls a function of this module with a key, and an array's address and length.
+    """An intrinsic that calls a function of this module with a key and an array's address and length.
 
-    Numba's `objmode` would do, but its blocks get mixed up when kernels come from different processes' caches.
+    Numba's `objmode` would do, but its blocks get mixed up in kernels that different processes cached.
     """
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:

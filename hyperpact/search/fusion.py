@@ -1,8 +1,8 @@
 """Taking the best parts of two contracts.
 
-The issues in which they differ fall into parts that share no paying constraint, so each part can be taken from
-whichever contract is better there. On a large graph that keeps every local gain of a contract that is worse
-as a whole.
+The issues in which they differ fall into parts that share no paying constraint, so each part can be taken
+from whichever contract is better there. On a large graph that keeps every local gain of a contract that is
+worse as a whole.
 """
 
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hyperpact.compiled import inline, inner, kernel
+from hyperpact.compiled import inline, inner
 from hyperpact.model.space import Point
 from hyperpact.search.layout import CUSTOM, Layout, Record
 from hyperpact.search.scoring import paid, term
@@ -25,7 +25,6 @@ class Marks(NamedTuple):
     part: NDArray[np.int32]
 
 
-@kernel
 def marks_for(layout: Layout) -> Marks:
     issues, constraints = len(layout.issues), len(layout.constraints)
     return Marks(np.empty(issues, np.bool_), np.empty(constraints, np.bool_), np.empty(issues, np.int32))

@@ -91,6 +91,19 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start fetching array[index] from memory."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = builder.bitcast(_address(context, builder, signature, values), cgutils.voidptr_t)
+        hint_type = ir.FunctionType(ir.VoidType(), [address.type, _INDEX, _INDEX, _INDEX])
+        hint = cgutils.get_or_insert_function(builder.module, hint_type, "llvm.prefetch.p0")
+        builder.call(hint, [address, _INDEX(0), _INDEX(3), _INDEX(1)])
+
+    return types.none(array, index), build
+
+
+@intrinsic
 def splat(_: Any, number: Any) -> Any:
     return _lanes(number), _lanewise(lambda builder, vector: vector)
 

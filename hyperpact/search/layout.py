@@ -13,6 +13,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import ArrayLike, NDArray
 
 from hyperpact.compiled import inline, inner, kernel
@@ -90,11 +91,14 @@ def restricted(layout: Layout, allowed: Mapping[int, ArrayLike]) -> Layout:
     return layout._replace(unary=unary)
 
 
-@kernel
+@register_jitable
 def aligned_zeros(count: int) -> Floats:
-    """Zeros that start on a cache line, so that no load of lanes straddles two."""
+    """Zeros that start on a cache line, so that no load of lanes straddles two.
+
+    Call it from Python for a large array: NumPy then gives huge pages, and only when they are first used.
+    """
     spare = np.zeros(count + LANES)
-    skip = -np.int64(spare.ctypes.data // np.uint64(8)) % LANES
+    skip = -(np.int64(spare.ctypes.data) // 8) % LANES
     return spare[skip : skip + count]
 
 

@@ -6,18 +6,16 @@ import numpy as np
 
 from hyperpact.compiled import inner, kernel
 from hyperpact.model.graph import Floats
-from hyperpact.model.space import Point
 from hyperpact.search.chance import Chance, below, chance_from, uniform
 from hyperpact.search.fusion import Marks, fuse, marks_for
 from hyperpact.search.lanes import LANES, larger, load, store
 from hyperpact.search.layout import Layout, aligned_zeros
 from hyperpact.search.scoring import score
 from hyperpact.search.standing import Standing
-from hyperpact.search.sweeps import Order, Rule, add_messages, sweep, top_position, top_score
+from hyperpact.search.sweeps import CACHED_BELIEFS, Order, Rule, add_messages, sweep, top_position, top_score
 from hyperpact.search.walks import Walk, climb, move, walk_from
 
 _SWEEPS_PER_DECODING = 3
-_SHUFFLED_TOGETHER = 256  # Constraints. Shuffling further would cost a huge graph its cache.
 _SYNC_DAMPING = 0.5
 
 
@@ -45,27 +43,31 @@ class MaxSum:
     def __init__(self, standing: Standing, seed: int, synchronous: bool) -> None:
         self._standing = standing
         self._synchronous = synchronous
-        self._state = _first_state(standing.layout, standing.point, chance_from(seed), synchronous)
+        layout = standing.layout
+        beliefs = aligned_zeros(len(layout.unary))
+        self._state = _State(
+            np.arange(len(layout.constraints), dtype=np.uint32),
+            aligned_zeros(layout.slots),
+            beliefs,
+            np.zeros(len(beliefs)) if synchronous else beliefs,
+            np.zeros(len(beliefs)),
+            walk_from(layout, standing.point.copy()),
+            walk_from(layout, standing.point.copy()),
+            marks_for(layout),
+            chance_from(seed),
+        )
 
-    def run(self, run: Run) -> None:
-        standing, state = self._standing, self._state
+    def run(self, run: Run, share: float = 1.0) -> bool:
+        """Do the run, cut down to that share of the time that is left, and say whether it gained."""
+        standing, state, before = self._standing, self._state, self._standing.value
+        run = run._replace(length=standing.budget.affordable(run.length, share))
         if self._synchronous:
             run = run._replace(damping=run.damping + _SYNC_DAMPING * (1 - run.damping))
         for part in standing.budget.slices(run.length):
             value = _advance(standing.layout, state, run, standing.stake, part.start, part.stop)
             standing.sweeps += len(part)
             standing.offer(state.best.point, value)
-
-
-@kernel
-def _first_state(layout: Layout, start: Point, chance: Chance, synchronous: bool) -> _State:
-    order = np.empty(len(layout.constraints), np.uint32)
-    for c in range(len(order)):
-        order[c] = c
-    messages, beliefs = aligned_zeros(layout.slots), aligned_zeros(len(layout.unary))
-    read, feedback = aligned_zeros(len(beliefs)) if synchronous else beliefs, aligned_zeros(len(beliefs))
-    latest, best = walk_from(layout, start.copy()), walk_from(layout, start.copy())
-    return _State(order, messages, beliefs, read, feedback, latest, best, marks_for(layout), chance)
+        return standing.value > before
 
 
 @inner
@@ -76,8 +78,9 @@ def _begin(layout: Layout, state: _State, memory: float, noise: float) -> None:
         state.messages[k] *= memory
     if memory > 0:
         add_messages(layout, state.messages, state.beliefs)
-    for c in range(len(state.order)):
-        other = c - below(state.chance, c % _SHUFFLED_TOGETHER + 1)
+    # A huge graph keeps its order, which lets memory be read ahead.
+    for c in range(len(state.order) if len(state.beliefs) <= CACHED_BELIEFS else 0):
+        other = below(state.chance, c + 1)
         state.order[c], state.order[other] = state.order[other], state.order[c]
 
 
@@ -96,10 +99,9 @@ def _reinforce(layout: Layout, state: _State, share: float, stake: float) -> Non
 def _harvest(layout: Layout, state: _State) -> bool:
     """Polish the contract that the beliefs point to, and say whether any part of it was a gain."""
     for i in range(len(layout.issues)):
-        position = top_position(state.beliefs, layout.issues[i].at, layout.issues[i].width)
-        if position != state.latest.point[i]:
-            move(layout, state.latest, i, position)
-            state.latest.unsettled[i] = True
+        move(
+            layout, state.latest, i, top_position(state.beliefs, layout.issues[i].at, layout.issues[i].width)
+        )
     climb(layout, state.latest)
     return fuse(layout, state.best, state.latest.point, state.marks) > 0
 

@@ -6,27 +6,27 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hyperpact.search.annealing import Cooling, anneal
+from hyperpact.search.annealing import Cooling, anneal, quench
 from hyperpact.search.bounds import Dual
 from hyperpact.search.budget import Budget
 from hyperpact.search.layout import Layout
 from hyperpact.search.maxsum import MaxSum, Run
 from hyperpact.search.proofs import Proof
-from hyperpact.search.standing import Found, Progress, Standing
+from hyperpact.search.standing import Found, Standing
 from hyperpact.search.trees import solve_forest
-
-__all__ = ["Found", "Progress"]
 
 PROOF_SECONDS = 60.0  # When a proof is asked for without a limit.
 
 _BOUNDING_SWEEPS = 5
-_PATIENCE = 2  # Without a time limit, it stops after so many runs in a row without a gain.
-_FEWEST_SWEEPS, _MOST_SWEEPS, _MOST_SLOTS = 40, 200, 500_000_000
-_ANNEALING_SWEEPS_PER_SWEEP = 10
+_SETTING_UP_SWEEPS = 4  # What fresh memory and the first decoding cost, in sweeps.
+_PATIENCE = 5  # Without a time limit, it stops after so many runs in a row without a gain.
+_FEWEST_SWEEPS, _MOST_SWEEPS, _MOST_SLOTS = 40, 125, 500_000_000
+_ANNEALING_SWEEPS_PER_SWEEP = 16
+_COOLING = Cooling()
 _PROOF_SHARE = 4  # Sweeps for a proof, for each sweep of the search.
 # A proof is tried unasked, for a moment, in a small space or where the bound is already close.
 _SMALL_SPACE, _CLOSE_BOUND, _MOMENT_SLOTS = 1e6, 0.02, 1_500_000
-_PROVABLE_SLOTS = 10_000  # In a graph this small, a proof also gets half of any time that is left over.
+_SMALL_SLOTS = 10_000  # In a graph this small, a proof also gets half of any time that is left over.
 
 
 def search(
@@ -41,8 +41,8 @@ def search(
     standing = _standing(layout, seconds, prove)
     if not standing.proved:
         solve_forest(standing)
-    if not standing.proved:
-        _pass_messages(standing, seed, prove, synchronous)
+    if not standing.proved and _has_time_for_a_run(standing):
+        _pass_messages(standing, MaxSum(standing, seed, synchronous), prove)
     return _found(standing)
 
 
@@ -52,15 +52,15 @@ def search_by_annealing(
     seconds: float | None = None,
     seed: int = 0,
     prove: bool = False,
-    cooling: Cooling = Cooling(),  # noqa: B008
+    cooling: Cooling = _COOLING,
 ) -> Found:
     standing = _standing(layout, seconds, prove)
-    if not standing.proved:
+    if standing.goes_on:
         dual = Dual(standing)
         dual.tighten(standing.budget.affordable(_BOUNDING_SWEEPS, 0.02))
         sweeps = _ANNEALING_SWEEPS_PER_SWEEP * _fixed_sweeps(layout) if seconds is None else None
         anneal(standing, seed, sweeps, 1 / (1 + _PROOF_SHARE) if prove else 1.0, cooling)
-        if prove and not standing.proved:
+        if prove and standing.goes_on:
             Proof(standing, dual.messages).advance(2**62)
     return _found(standing)
 
@@ -102,43 +102,47 @@ def _fixed_sweeps(layout: Layout) -> int:
 def _runs() -> Iterator[Run]:
     """Short runs first. Later ones vary, since no one setting suits every graph."""
     yield Run(9, 0.1, 0.2, 1e-4, 0.0)
-    yield Run(15, 0.1, 0.2, 0.08, 0.5)
-    yield Run(15, 0.3, 0.2, 0.08, 0.0)
-    lengths, dampings = itertools.cycle((15, 30, 15, 60, 15, 30, 120)), itertools.cycle((0.1, 0.3, 0.0, 0.5))
-    noises, memories = itertools.cycle((0.08, 0.02, 0.08, 0.3, 0.15)), itertools.cycle((0.5, 0.5, 0.0))
+    for _ in range(2):
+        yield Run(15, 0.1, 0.2, 0.08, 0.5)
+        yield Run(15, 0.1, 0.05, 0.08, 0.0)
+        yield Run(15, 0.3, 0.2, 0.02, 0.5)
+    lengths, dampings = itertools.cycle((30, 15, 60, 15, 30, 120, 15)), itertools.cycle((0.1, 0.3, 0.0, 0.5))
+    noises, memories = itertools.cycle((0.08, 0.02, 0.05, 0.3, 0.12)), itertools.cycle((0.5, 0.5, 0.0))
     yield from map(Run, lengths, dampings, itertools.repeat(0.2), noises, memories)
 
 
-def _pass_messages(standing: Standing, seed: int, prove: bool, synchronous: bool) -> None:
-    budget, layout = standing.budget, standing.layout
-    if not budget.affordable(2):
-        return
-    max_sum, runs = MaxSum(standing, seed, synchronous), _runs()
+def _has_time_for_a_run(standing: Standing) -> bool:
+    """Where that is in doubt it climbs first, so that there is a fair contract in any case."""
+    budget, sweep_seconds = standing.budget, standing.budget.sweep_seconds
+    needed = _SETTING_UP_SWEEPS * sweep_seconds
+    # The cost of fresh memory for a large graph is hard to foresee.
+    if budget.left < needed * (5 if standing.layout.slots > _SMALL_SLOTS else 1):
+        quench(standing)
+        budget.sweep_seconds = sweep_seconds
+    return budget.left >= needed
 
-    def gains(run: Run, share: float = 1.0) -> bool:
-        before = standing.value
-        max_sum.run(run._replace(length=budget.affordable(run.length, share)))
-        return standing.value > before
 
-    gains(next(runs), 0.7)
+def _pass_messages(standing: Standing, max_sum: MaxSum, prove: bool) -> None:
+    budget, layout, runs = standing.budget, standing.layout, _runs()
+    max_sum.run(next(runs), share=0.7)
     dual = Dual(standing)
-    dual.tighten(budget.affordable(_BOUNDING_SWEEPS, 0.3))
+    dual.tighten(budget.affordable(_BOUNDING_SWEEPS, 0.2))
     moment = budget.affordable(_MOMENT_SLOTS // layout.slots, 0.5)
-    if not standing.proved and moment > _BOUNDING_SWEEPS and _looks_provable(standing):
+    if moment > _BOUNDING_SWEEPS and not standing.proved and _looks_provable(standing):
         Proof(standing, dual.messages).advance(moment)
-    timed, idle = budget.seconds < math.inf, 0
-    while not standing.proved and idle < _PATIENCE and standing.sweeps < _fixed_sweeps(layout):
-        idle = 0 if gains(next(runs)) else idle + 1
-    if standing.proved or not timed:
+    idle = 0
+    while standing.goes_on and idle < _PATIENCE and standing.sweeps < _fixed_sweeps(layout):
+        idle = 0 if max_sum.run(next(runs)) else idle + 1
+    if budget.seconds == math.inf or not standing.goes_on:
         return
-    proof = Proof(standing, dual.messages) if prove or layout.slots <= _PROVABLE_SLOTS else None
-    while not standing.proved and budget.affordable(1):
+    proof = Proof(standing, dual.messages) if prove or layout.slots <= _SMALL_SLOTS else None
+    while standing.goes_on:
         run = next(runs)
         dual.tighten(run.length // (2 if prove else 8))
         if proof:
             proof.advance(run.length * (_PROOF_SHARE if prove else 1))
-        if not standing.proved:
-            gains(run)
+        if standing.goes_on:
+            max_sum.run(run)
 
 
 def _looks_provable(standing: Standing) -> bool:

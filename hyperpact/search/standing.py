@@ -13,7 +13,7 @@ from hyperpact.search.stakes import ceiling, typical_stake
 from hyperpact.search.sweeps import decode
 
 _ROUNDING = 1e-11  # As a share of what is at stake.
-_SWEEP_COST = 3  # A first guess at a sweep's time, against that of setting out.
+_SWEEP_COST = 4  # A first guess at a sweep's time, against that of setting out.
 
 
 class Progress(NamedTuple):
@@ -59,6 +59,10 @@ class Standing:
     def proved(self) -> bool:
         constant = self.layout.constant
         return self.bound - constant <= to_beat(self.value - constant, self.stake, self.layout.whole)
+
+    @property
+    def goes_on(self) -> bool:
+        return self.budget.affordable(1) > 0 and not self.proved
 
     def offer(self, point: Point, value: float) -> None:
         """Keep a copy of the contract if it is the best yet."""

@@ -8,11 +8,14 @@ from numpy.typing import NDArray
 from hyperpact.compiled import inline, inner, kernel
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point
-from hyperpact.search.lanes import LANES, counting, if_below, larger, largest, load, splat, store
+from hyperpact.search.lanes import LANES, counting, if_below, larger, largest, load, prefetch, splat, store
 from hyperpact.search.layout import Layout, Record
 from hyperpact.search.messages import send
 
 Order = NDArray[np.uint32]
+
+CACHED_BELIEFS = 100_000  # More than these do not stay in the processor's cache.
+_EDGES_AHEAD = 12
 
 
 class Rule(NamedTuple):
@@ -36,6 +39,10 @@ def sweep(layout: Layout, order: Order, messages: Floats, read: Floats, write: F
         origin = layout.edges[constraint.first].slot
         for e in range(constraint.first, constraint.end):
             edge = layout.edges[e]
+            if len(read) > CACHED_BELIEFS:
+                coming = layout.edges[min(e + _EDGES_AHEAD, len(layout.edges) - 1)]
+                prefetch(read, coming.at)
+                prefetch(read, coming.at + coming.width - 1)
             at, tops = edge.slot - origin, splat(-np.inf)
             for x in range(0, edge.width, LANES):
                 incoming = load(read, edge.at + x) - load(messages, edge.slot + x)

@@ -92,7 +92,10 @@ def weigh(layout: Layout, walk: Walk, i: int) -> None:
 
 @inner
 def move(layout: Layout, walk: Walk, i: int, position: int) -> None:
-    """Change issue i, and unsettle the other issues whose earnings that may change."""
+    """Change issue i, and unsettle it and the issues whose earnings that may change."""
+    if position == walk.point[i]:
+        return
+    walk.unsettled[i] = True
     for k in range(layout.issues[i].first, layout.issues[i].end):
         edge = layout.edges[layout.touching[k]]
         old, new = term(layout, edge, walk.point[i]), term(layout, edge, position)
