@@ -7,7 +7,7 @@ from hyperpact.agents.field import STRATEGIES
 from hyperpact.agents.field.metaagent import PORTFOLIO, features
 from hyperpact.agents.timed import Boulware
 
-DRAWS = 1200
+DRAWS = 1000
 OPPONENTS = [*(name for name in STRATEGIES if name != "metaagent"), "boulware", "linear", "conceder"]
 
 
@@ -21,13 +21,20 @@ class Measurer(Boulware):
         return hp.WalkAway()
 
 
+def random_tables(space, rng):
+    """An additive profile like the competition's: random weights, and each issue's best value worth 1."""
+    for issue, weight in zip(space, rng.dirichlet(np.full(len(space), 2)), strict=True):
+        worths = rng.random(len(space[issue])) ** rng.choice([1, 2])
+        yield hp.Table(issue, dict(enumerate(weight * worths / worths.max())))
+
+
 def random_scenario(rng):
-    issues, arity = int(rng.choice([2, 3, 4, 5, 6, 12])), int(rng.choice([1, 1, 2]))
-    seats, seed = int(rng.choice([2, 3])), int(rng.integers(2**31))
-    drawn = hp.generate(issues, 4 * issues, arity, party_count=seats, values=5, seed=seed)
+    issues = rng.choice([2, 3, 4, 5, 6, 12])
+    space = hp.Space({f"i{number}": list(range(rng.integers(2, 7))) for number in range(issues)})
     terms = {"discount": rng.choice([1, 1, 0.9, 0.75, 0.5]), "reservation": rng.choice([0, 0, 0.25, 0.5])}
+    names = "abc"[: rng.choice([2, 3])]
     return hp.Scenario(
-        drawn.name, [hp.Party(p.name, p.space, p.graph, **terms) for p in drawn.parties.values()]
+        "random", [hp.Party(name, space, random_tables(space, rng), **terms) for name in names]
     )
 
 

@@ -18,6 +18,7 @@ _BAND = 0.005
 _HORIZON = np.linspace(0, 1, 51)
 _MOST_SCORED = 8192  # Contracts × opponents.
 _SAMPLES, _LEVELS = 8, 40
+_FITS_PER_INTERVAL = 4  # With more opponents than this, refits are spaced out.
 _TIE = 1e-9
 _POOLS: dict[str, Callable[..., Floats]] = {"mean": np.mean, "min": np.min}
 _WELFARES: dict[str, Callable[[Floats], Floats]] = {
@@ -64,6 +65,8 @@ class SPGP(Bargainer):
         count, space = view.seats - 1, view.party.space
         self.timeline = Timeline(count, self.intervals)
         self.forecasters = [Forecaster(self.pseudo_inputs) for _ in range(count)]
+        self.fitted: dict[int, tuple[Floats, Floats]] = {}  # What each forecaster was last given.
+        self.next_refit = 0
         self.last_backed = np.zeros((count, self.intervals, len(space)), np.int32)  # In each interval.
         self.tables = np.zeros((count, space.starts[-1]))  # The opponents' utilities, as learnt.
         self.worst_received = self.best
@@ -79,7 +82,8 @@ class SPGP(Bargainer):
     def decide(self, view: View, news: News) -> Move:
         self.last_backed[news.rows, self.timeline.interval(news.times)] = news.points
         self.worst_received = news.utilities.min(initial=self.worst_received)
-        if self.timeline.add(news, view.time):
+        if self.timeline.add(news, view.time) and self.timeline.closed >= self.next_refit:
+            self.next_refit = self.timeline.closed + math.ceil(len(self.tables) / _FITS_PER_INTERVAL)
             self._forecast(view)
             self._learn_preferences(view)
             self.course.append((view.time, self.target(view), self.turning_point))
@@ -110,12 +114,12 @@ class SPGP(Bargainer):
             zip(("time", "target", "turning_point"), np.transpose(self.course), strict=False)
         )
         view.notes["forecasts"] = forecasts = []
-        for row, seat in enumerate(self.opponents.seats):
-            times, means = self.timeline.means(row)
-            if len(times) >= LEAST_OBSERVATIONS:
-                mean, deviation = self.forecasters[row].predict(_HORIZON)
-                forecast = {"seat": seat, "time": _HORIZON, "mean": mean, "deviation": deviation}
-                forecasts.append(forecast | {"observed_time": times, "observed": means})
+        for row, (times, means) in sorted(self.fitted.items()):
+            mean, deviation = self.forecasters[row].predict(_HORIZON)
+            band = {"time": _HORIZON, "mean": mean, "deviation": deviation}
+            forecasts.append(
+                {"seat": self.opponents.seats[row], **band, "observed_time": times, "observed": means}
+            )
 
     def _forecast(self, view: View) -> None:
         """Refit each opponent's process, and move the non-exploitation point to the best expected time."""
@@ -124,6 +128,7 @@ class SPGP(Bargainer):
         for row, forecaster in enumerate(self.forecasters):
             observed = self.timeline.means(row)
             if len(observed[0]) >= LEAST_OBSERVATIONS:
+                self.fitted[row] = observed
                 expected.append(truncated_means(*forecaster.fit(*observed).predict(times)))
         if len(expected) < len(self.forecasters):
             return

@@ -8,7 +8,7 @@ from hyperpact.model.graph import Floats
 from hyperpact.model.space import Contract
 from hyperpact.protocol.strategy import Move, View
 
-_LOOKUPS = 50_000  # For each scan of its stock of contracts: contracts × issues × opponents.
+_EFFORT = 250_000  # Sizes the stock of contracts that it scans: contracts × values × opponents.
 _RATE = 0.2  # The most that one example moves its own log odds.
 _DOUBT = 0.7  # The deviation of the noise in a contract's log odds, which varies the bids.
 
@@ -20,7 +20,7 @@ class AgentHerb(Bargainer):
         super().set_up(view)
         party, opponents = view.party, view.seats - 1
         self.tables = np.zeros((opponents, party.space.starts[-1]))  # Of the log odds of acceptance.
-        count = _LOOKUPS // (len(party.space) * opponents) + 1
+        count = _EFFORT // self.tables.size + 1
         self.stock = self.candidates(view, self.best / 2, np.inf, count)
         self.bid = self.favourite
 
@@ -31,7 +31,7 @@ class AgentHerb(Bargainer):
                 if contract is not None:
                     self._learn(self.tables[row], contract, accepted)
         tables = view.rng.normal(self.tables, _DOUBT / len(party.space) ** 0.5)
-        level = view.rng.uniform(max(party.reservation, self.best / 2), max(party.reservation, self.best))
+        level = max(party.reservation, self.best * view.rng.uniform(0.5, 1))
         searched = party.queries.best_by(tables.sum(axis=0), level)
         points = np.vstack((self.favourite.point, self.bid.point, searched.point, news.points, self.stock))
         utilities = party.utilities(points)

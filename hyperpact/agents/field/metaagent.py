@@ -9,7 +9,7 @@ from hyperpact.agents.field.omac import OMAC
 from hyperpact.model.graph import Floats
 from hyperpact.protocol.strategy import Move, Offer, Strategy, View, WalkAway
 
-# Each delegate's payoff as a linear function of `features`. benchmarks/fit_metaagent.py prints these.
+# Each delegate's payoff as a linear function of `features`. benchmarks/fit_metaagent.py fits them.
 PORTFOLIO: dict[type[Bargainer], list[float]] = {
     CUHKAgent: [0.366, 0.003, 0.291, 0.024, -0.147, 0.282, 0.097],
     OMAC: [0.355, -0.09, 0.349, 0.011, -0.209, 0.282, 0.106],
