@@ -32,11 +32,12 @@ class Deployment:
         self.counts = {"issue": sum(map(bool, owned)), "constraint": sum(map(bool, held))}
         roles = [_role(held[k], owned[k], placement.memory(k)) for k in range(placement.count)]
         started = crew.start_all([(role, [(number,)]) for number, role in enumerate(roles)])
-        members, self._neighbours = [], []
+        members = []
         for number, (actor,) in enumerate(started):
             part = placement.part(number)
-            members.append(Member(actor, part.issues, part.issues[part.owned], held[number]))
-            self._neighbours.append(list(part.links))
+            members.append(
+                Member(actor, part.issues, part.issues[part.owned], held[number], list(part.links))
+            )
         self.network = Network(members, placement.copies)
         self._loaded: set[Actor] = set()
         self.repair()
@@ -51,7 +52,7 @@ class Deployment:
         members[:] = [member._replace(actor=actor) for member, actor in zip(members, mended, strict=True)]
         self._load([number for number, member in enumerate(members) if member.actor not in self._loaded])
         answers(
-            member.actor.meet.remote({k: members[k].actor for k in (number, *self._neighbours[number])})
+            member.actor.meet.remote({k: members[k].actor for k in (number, *member.neighbours)})
             for number, member in enumerate(members)
         )
 

@@ -14,9 +14,8 @@ from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point
 from hyperpact.search.mail import Status
 from hyperpact.search.placement import Numbers
-from hyperpact.search.shard import Goal, Task
+from hyperpact.search.shard import Bound, Goal, Task
 
-_POLISHING_STEPS = 40
 _SECONDS_IN_THE_POST = 30  # Idle actors that still miss a letter after so long will never get it.
 
 
@@ -25,6 +24,7 @@ class Member(NamedTuple):
     issues: Numbers  # Those that it mentions or owns.
     owned: Numbers
     constraint_count: int
+    neighbours: list[int]
 
 
 class Candidates(NamedTuple):
@@ -41,11 +41,10 @@ class Network:
         self.messages = self.updates = 0
         self.step_seconds = 0.0  # In the last task.
 
-    def bound(self, task: Task) -> tuple[float, bool]:
-        """An upper bound, and whether every contract's value is a whole number."""
+    def bound(self, task: Task) -> Bound:
         self._run(task)
-        shares, whole = zip(*self._ask("bound"), strict=True)
-        return sum(shares), all(whole)
+        values, constants, whole = zip(*self._ask("bound"), strict=True)
+        return Bound(sum(values), sum(constants), all(whole))
 
     def search(self, task: Task, weights: Sequence[float] | None = None) -> Candidates:
         """A contract from each copy of the search. `weights` multiply each actor's constraints."""
@@ -53,7 +52,7 @@ class Network:
         return self._candidates(weights)
 
     def polish(self, task: Task, points: Point) -> Candidates:
-        self._run(task._replace(goal=Goal.POLISH, steps=_POLISHING_STEPS, sweeps=0), points)
+        self._run(task._replace(goal=Goal.POLISH, sweeps=0), points)
         return self._candidates(None)
 
     def _candidates(self, weights: Sequence[float] | None) -> Candidates:
@@ -77,9 +76,10 @@ class Network:
         self._ask("wake")
         statuses = self._settled(started)
         self.step_seconds = (time.perf_counter() - started) / max(status.steps for status in statuses)
+        copies = self._shape[0] if task.goal == Goal.SEARCH else 1
         for member, status in zip(self.members, statuses, strict=True):
             self.messages += status.sent
-            self.updates += status.steps * task.sweeps * member.constraint_count * self._shape[0]
+            self.updates += status.steps * task.sweeps * member.constraint_count * copies
 
     def _settled(self, started: float) -> list[Status]:
         """Wait for two looks in a row that find all idle, with the same counts, and every letter received."""

@@ -13,7 +13,7 @@ from hyperpact.model.space import Point
 from hyperpact.search.links import Changes
 from hyperpact.search.mail import Letter, Mailbox, Status
 from hyperpact.search.placement import Numbers, Part, per_node
-from hyperpact.search.shard import Goal, News, Shard, Task
+from hyperpact.search.shard import Bound, Goal, News, Shard, Task
 
 _decode = msgspec.msgpack.Decoder(tuple[int, int, int, int, list[memoryview], bool]).decode
 
@@ -60,7 +60,7 @@ class ShardActor:
         self._turn_is_queued = False
         with self._keeping_failure():
             for other, letter in self._mailbox.turn().items() if self._awake else ():
-                self._actors[other].deliver.remote(_sealed(letter))
+                self._actors[other].deliver.remote(sealed(letter))
             self._queue_turn()
 
     def status(self) -> Status:
@@ -74,7 +74,7 @@ class ShardActor:
     def values(self, points: Point) -> Floats:
         return self._mailbox.shard.values(points.copy())
 
-    def bound(self) -> tuple[float, bool]:
+    def bound(self) -> Bound:
         return self._mailbox.shard.bound()
 
     def _queue_turn(self) -> None:
@@ -99,7 +99,7 @@ class ConstraintActor(ShardActor):
     """A shard that owns no issues."""
 
 
-def _sealed(letter: Letter) -> bytes:
+def sealed(letter: Letter) -> bytes:
     """Letters run to megabytes, so their arrays are copied once here and not at all on arrival."""
     arrays = (*letter.news.changes, letter.news.positions) if letter.news else ()
     return msgspec.msgpack.encode((*letter[:4], [array.data for array in arrays], letter.finished))
@@ -123,7 +123,7 @@ def load_kernels() -> None:
         start = np.zeros((placement.copies, 1), np.int32) if goal == Goal.POLISH else None
         shard.begin(Task(goal, 1), start)
         shard.step(1.0)
-        if news := _opened(_sealed(Letter(0, 0, 1, 0, shard.tell(1), False))).news:
+        if news := _opened(sealed(Letter(0, 0, 1, 0, shard.tell(1), False))).news:
             shard.hear(1, news)
         shard.values(np.zeros((1, 1), np.int32))
         shard.positions()

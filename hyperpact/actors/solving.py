@@ -1,6 +1,5 @@
-"""`solve` on Ray: a bound, then searches for as long as they are worth it."""
+"""`solve` on Ray: which tasks the actors get, and for how long."""
 
-import itertools
 import math
 import time
 from collections.abc import Callable
@@ -13,51 +12,70 @@ from hyperpact.actors.deployment import Deployment, retrying
 from hyperpact.actors.network import Candidates
 from hyperpact.actors.pooling import checked_actors
 from hyperpact.preferences.party import Party
-from hyperpact.search.shard import Goal, Task
-from hyperpact.search.solver import Found, Progress
+from hyperpact.search.placement import MOST_COPIES
+from hyperpact.search.shard import Bound, Goal, Task
+from hyperpact.search.standing import Found, Progress, to_beat
 
-_BOUND_STEPS = 30
-_BOUND_SHARE = 0.04  # Of the seconds.
-_SEARCH_STEPS = 40
-_STEPS_KEPT_FOR_POLISHING = 6
-_ROUNDING = 1e-9
+_SWEEPS_PER_STEP = 2
+# Rough costs in seconds. The effort follows from these and not from a clock, so that a seed fixes the result.
+_LETTER_COST, _SLOT_COST = 5e-4, 2e-9
+_FEWEST_STEPS, _MOST_STEPS = 30, 200
+_FEWEST_BOUND_STEPS, _MOST_BOUND_STEPS = 3, 400
+_STEPS_KEPT_FOR_POLISHING = 4
 
 
 def search_on_ray(
     party: Party, *, ray: str, actors: str | int | None, seconds: float | None, seed: int, schedule: str
 ) -> tuple[Found, dict[str, int], int]:
     """What was found, how many actors hold issues and constraints, and how many letters they exchanged."""
-    shape = checked_actors(actors)
+    wanted = checked_actors(actors)
     with crew_on(ray) as crew:
-        deployment = Deployment(crew, party.graph, shape)
-        job = _Job(deployment, seconds, seed, lockstep=schedule == "sync")
+        deployment = Deployment(crew, party.graph, wanted)
+        job = _Job(deployment, seconds or math.inf, seed, lockstep=schedule == "sync")
         job.run()
         network = deployment.network
         sweeps = network.updates / max(len(party.graph), 1)
-        found = Found(job.point, job.value, job.bound, job.proved, sweeps, tuple(job.trace))
+        found = Found(job.point, job.value, job.trace[-1].bound, job.proved, sweeps, tuple(job.trace))
         return found, crew.counts | deployment.counts, network.messages
 
 
 class _Job:
-    def __init__(self, deployment: Deployment, seconds: float | None, seed: int, lockstep: bool) -> None:
-        self._deployment, self._network = deployment, deployment.network
-        self._seconds = math.inf if seconds is None else seconds
-        self._rng = np.random.default_rng(seed % 2**64)
-        self._task = Task(Goal.BOUND, _BOUND_STEPS, sweeps=2, lockstep=lockstep)
-        self._started = time.perf_counter()
-        self.point, self.value, self.bound = np.zeros(0, np.int32), -math.inf, math.inf
+    def __init__(self, deployment: Deployment, seconds: float, seed: int, lockstep: bool) -> None:
+        self._deployment, self._network, self._seconds = deployment, deployment.network, seconds
+        self._rng = np.random.default_rng(seed)
+        self._task = Task(Goal.BOUND, 1, sweeps=_SWEEPS_PER_STEP, lockstep=lockstep)
+        self._bound = Bound(math.inf, 0.0, False)
+        self.point, self.value = np.zeros(0, np.int32), -math.inf
         self.trace: list[Progress] = []
+        to_beat(0.0, 0.0, False)  # Loaded before the clock starts.
+        self._started = time.perf_counter()
 
     @property
     def proved(self) -> bool:
-        return self.bound <= self.value
+        bound, constant, whole = self._bound
+        return bound - constant <= to_beat(self.value - constant, self._deployment.placement.stake, whole)
 
     def run(self) -> None:
-        self._surviving(self._find_bound)
-        for number in itertools.count():
-            self._surviving(partial(self._search, _SEARCH_STEPS * 2**number))
-            if self.proved or self._seconds == math.inf or self._left() < 20 * self._network.step_seconds:
-                return
+        """A quick bound, a search, a closer bound if that is cheap, then longer searches in any time left."""
+        placement = self._deployment.placement
+        letters = sum(len(member.neighbours) for member in self._network.members)
+        sweeping = _SLOT_COST * _SWEEPS_PER_STEP * placement.slots.sum()
+        bound_steps = min(1 // (_LETTER_COST * max(letters, 1) + sweeping), _MOST_BOUND_STEPS)
+        steps = 1 // (_LETTER_COST * max(letters, 1) + sweeping * placement.copies)
+        steps = (
+            _FEWEST_STEPS if placement.copies == MOST_COPIES else np.clip(steps, _FEWEST_STEPS, _MOST_STEPS)
+        )
+
+        self._surviving(partial(self._tighten, max(bound_steps // 20, _FEWEST_BOUND_STEPS), 0.05))
+        self._surviving(partial(self._search, steps))
+        if bound_steps >= _FEWEST_STEPS and self._goes_on():
+            self._surviving(partial(self._tighten, bound_steps, 0.5))
+        while self._seconds < math.inf and self._goes_on():
+            steps *= 2
+            self._surviving(partial(self._search, steps))
+
+    def _goes_on(self) -> bool:
+        return not self.proved and self._left() > 4 * _STEPS_KEPT_FOR_POLISHING * self._network.step_seconds
 
     def _elapsed(self) -> float:
         return time.perf_counter() - self._started
@@ -73,26 +91,31 @@ class _Job:
 
         retrying(work, repair)
 
-    def _find_bound(self) -> None:
-        self.bound, is_whole = self._network.bound(self._task._replace(seconds=self._seconds * _BOUND_SHARE))
-        if is_whole:
-            self.bound = float(math.floor(self.bound + _ROUNDING * max(abs(self.bound), 1)))
+    def _tighten(self, steps: float, share: float) -> None:
+        bound = self._network.bound(self._task._replace(steps=steps, seconds=share * self._left()))
+        self._bound = min(self._bound, bound)
+        if self.trace:
+            self._record()
 
     def _search(self, steps: float) -> None:
         left, step = self._left(), self._network.step_seconds
-        if 3 * steps * step > left:  # No time for a longer one afterwards.
+        if 3 * steps * step > left:  # A longer one could not follow, so the clock paces this one.
             steps = math.inf
-        seconds = max(left - _STEPS_KEPT_FOR_POLISHING * step, left * 0.7)
+        seconds = max(left - _STEPS_KEPT_FOR_POLISHING * step, 0.7 * left)
         seed = int(self._rng.integers(2**63))
         task = self._task._replace(goal=Goal.SEARCH, steps=steps, seconds=seconds, seed=seed)
         found = self._network.search(task)
         self._keep(found)
-        if not self.proved:
-            self._keep(self._network.polish(task._replace(seconds=self._left() / 2 + 1e-9), found.points))
+        if not self.proved and self._left() > step:
+            polishing = task._replace(steps=_FEWEST_STEPS, seconds=0.7 * self._left())
+            self._keep(self._network.polish(polishing, found.points))
 
     def _keep(self, found: Candidates) -> None:
         if found.values.max() > self.value:
             self.point, self.value = found.points[found.values.argmax()], float(found.values.max())
-        if self.bound <= self.value + _ROUNDING * abs(self.value):
-            self.bound = self.value
-        self.trace.append(Progress(self._elapsed(), self.value, self.bound))
+        self._record()
+
+    def _record(self) -> None:
+        self.trace.append(
+            Progress(self._elapsed(), self.value, self.value if self.proved else self._bound.value)
+        )

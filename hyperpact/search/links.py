@@ -70,7 +70,7 @@ def _tell(
                 change = np.uint64(bits >> _HALF << _HALF).view(np.float64)
             known[span.known + np.uint32(x)] += change
             at += np.uint64(1 + exact)
-    return issue_count, np.int64(at)
+    return issue_count, int(at)
 
 
 @kernel

@@ -15,7 +15,7 @@ Numbers = NDArray[np.int32]
 _BATCH = 100_000  # Constraints looked at together, so that a mapped graph is never copied whole.
 _SAMPLE = 10_000
 _BYTES_PER_SLOT, _BYTES_PER_BELIEF = 13, 60
-_MOST_COPIES = 64
+MOST_COPIES = 64
 _SLOTS_IN_ALL_COPIES = 600_000  # A sweep over as many takes about as long as a letter does.
 
 
@@ -28,7 +28,7 @@ class Part(NamedTuple):
     holders: Numbers  # Per issue: how many shards have constraints on it.
     links: dict[int, Numbers]  # Per neighbour: the issues that one of the two owns and the other mentions.
     copies: int  # How many independent searches travel in the same letters.
-    unit: float  # The size of a typical payment in the whole graph.
+    stake: float  # The size of a typical payment in the whole graph.
 
     def renumbered(self, constraints: Graph) -> Graph:
         numbers = np.zeros(len(constraints.sizes), np.int32)
@@ -53,8 +53,8 @@ class Placement:
         self.owner = self._owners_in_turn() if owner is None else owner
         # Users' own messages run in Python, where a copy costs far more than a letter.
         cost = self.slots.sum() + self._widths.sum() + len(graph.cells) + 20_000 * len(graph.customs)
-        self.copies = int(np.clip(_SLOTS_IN_ALL_COPIES // cost, 1, _MOST_COPIES))
-        self._unit = _typical_payment(graph)
+        self.copies = int(np.clip(_SLOTS_IN_ALL_COPIES // cost, 1, MOST_COPIES))
+        self.stake = _typical_payment(graph)
 
     def _owners_in_turn(self) -> Numbers:
         owner = np.arange(len(self._sizes), dtype=np.int32) % self.count
@@ -81,7 +81,7 @@ class Placement:
             if other != shard and (shared := (owner == other) | (owned & mentions[issues])).any():
                 links[other] = np.flatnonzero(shared).astype(np.int32)
         holders = self._holders[issues]
-        return Part(issues, self._sizes[issues], owned, holders, links, self.copies, self._unit)
+        return Part(issues, self._sizes[issues], owned, holders, links, self.copies, self.stake)
 
 
 def per_node(graph: Graph) -> Placement:

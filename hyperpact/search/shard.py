@@ -40,12 +40,18 @@ class Task(NamedTuple):
     lockstep: bool = False
 
 
+class Bound(NamedTuple):
+    value: float  # No contract is worth more.
+    constant: float  # The part of it that every contract gets.
+    whole: bool  # Whether every contract's value is a whole number.
+
+
 class News(NamedTuple):
     changes: Changes
     positions: Point  # While polishing: the value of each issue of the link that the sender owns.
 
 
-# These are in units of a typical payment.
+# These are shares of the typical stake.
 _SEARCH_TOLERANCE = 1e-3
 _EXACT_TOLERANCE = 1e-12
 _LEAST_GAIN = 1e-9
@@ -80,14 +86,14 @@ class Shard:
     def begin(self, task: Task, start: Point | None = None, weight: float = 1.0) -> None:
         """Forget all messages. Polishing begins at `start`, which has a row for each copy."""
         self._task, self._weight, self._exact = task, weight, task.goal != Goal.SEARCH
-        self._tolerance = self._part.unit * (_EXACT_TOLERANCE if self._exact else _SEARCH_TOLERANCE)
+        self._tolerance = self._part.stake * (_EXACT_TOLERANCE if self._exact else _SEARCH_TOLERANCE)
         self._rng = np.random.default_rng((task.seed, *self._part.issues[:1], *self.neighbours))
         for link in self._interior, *self._links.values():
             link.forget()
         self._beliefs[:] = self._layout.unary * weight
         self._own = aligned_zeros(len(self._beliefs))  # What this shard adds, besides messages and `unary`.
         if start is not None:
-            self._point, self._weighed = start.flatten(), None
+            self._point, self._weighed = start.flatten(), start.flatten() - 1
             self._told = {
                 other: self._point[issues[self._owned[issues]]] for other, issues in self._linked.items()
             }
@@ -105,9 +111,10 @@ class Shard:
         if self._task.goal == Goal.BOUND:
             self._tighten()
         else:
-            self._sweep(Rule(_DAMPING, self._weight), self._task.sweeps)
+            rule = Rule(_DAMPING, self._weight)
+            sweep_times(self._layout, self._order, self._messages, self._beliefs, rule, self._task.sweeps)
             if progress is not None:
-                rate, strongest = _LAST_RATE * progress**4, _STRONGEST_LEANING * self._part.unit
+                rate, strongest = _LAST_RATE * progress**4, _STRONGEST_LEANING * self._part.stake
                 _reinforce(self._layout, self._decided, self._beliefs, self._own, rate, strongest)
         return len(self._interior.tell(self._beliefs, self._tolerance, self._exact).issues) > 0
 
@@ -135,34 +142,29 @@ class Shard:
         """What this shard's constraints pay for each row."""
         return values_of(self._single, points)
 
-    def bound(self) -> tuple[float, bool]:
-        """Its share of an upper bound, once that task has settled, and whether it pays only whole numbers."""
-        tops = (
-            np.maximum.reduceat(self._beliefs, self._layout.issues["at"]) if len(self._point) else self._own
-        )
-        first_copy = tops[: len(self._part.issues)][self._part.owned]
-        unsent = _EXACT_TOLERANCE * self._part.unit * len(self._part.issues)
-        return self._single.constant + float(first_copy.sum()) + unsent, self._single.whole
-
-    def _sweep(self, rule: Rule, times: int) -> None:
-        sweep_times(self._layout, self._order, self._messages, self._beliefs, rule, times)
+    def bound(self) -> Bound:
+        """This shard's share of the bound, once that task has settled."""
+        count, layout = len(self._part.issues), self._layout
+        best = self._beliefs[layout.issues["at"][:count] + _best(layout, self._beliefs)[:count]]
+        unsent, constant = self._tolerance * count, self._single.constant
+        return Bound(constant + float(best[self._part.owned].sum()) + unsent, constant, self._single.whole)
 
     def _tighten(self) -> None:
         """Shards sweep at the same time, so each may hand out only its share of a belief."""
-        holders = np.maximum(np.tile(self._part.holders, self._part.copies), 1)
-        _set_aside(self._layout, 1 - 1 / holders, self._beliefs, self._own)
-        self._sweep(Rule(bounding=True), self._task.sweeps)
+        layout, order = self._layout, self._order[: len(self._single.constraints)]  # One copy will do.
+        _set_aside(layout, 1 - 1 / np.maximum(self._part.holders, 1), self._beliefs, self._own)
+        sweep_times(layout, order, self._messages, self._beliefs, Rule(bounding=True), self._task.sweeps)
         self._beliefs += self._own
 
     def _noise(self) -> Floats:
         """Each copy has more than the one before, and so ends in another place."""
-        loudness = np.geomspace(_QUIETEST_NOISE, _LOUDEST_NOISE, self._part.copies) * self._part.unit
+        loudness = np.geomspace(_QUIETEST_NOISE, _LOUDEST_NOISE, self._part.copies) * self._part.stake
         per_issue = np.repeat(loudness, len(self._part.issues)) * self._owned
         return self._rng.random(len(self._beliefs)) * np.repeat(per_issue, self._layout.issues["width"])
 
     def _polish(self, may_move: bool) -> bool:
         """Beliefs are what each value would earn now. Half the issues that could gain move."""
-        if self._weighed is None or not np.array_equal(self._weighed, self._point):
+        if not np.array_equal(self._weighed, self._point):
             gains = np.zeros(len(self._own))
             gains[unpadded(self._layout)] = move_gains(self._layout, self._point)
             self._beliefs += gains - self._own
@@ -174,7 +176,7 @@ class Shard:
             self._beliefs[at + self._point],
             self._beliefs[at + best] - self._beliefs[at + self._point],
         )
-        gaining = np.flatnonzero(self._owned & (gain > _LEAST_GAIN * (self._part.unit + np.abs(now))))
+        gaining = np.flatnonzero(self._owned & (gain > _LEAST_GAIN * (self._part.stake + np.abs(now))))
         moving = gaining[self._rng.random(len(gaining)) < 0.5]
         self._point[moving] = best[moving]
         return len(gaining) > 0

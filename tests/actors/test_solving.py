@@ -103,7 +103,9 @@ def test_an_error_in_a_users_constraint_reaches_the_user():
         hp.solve(hp.Party("p", SPACE, [Broken()], min_value=0, max_value=30), ray="local", actors=1)
 
 
-def test_a_constraint_that_keeps_ending_its_process_is_reported():
+def test_a_constraint_that_keeps_ending_its_process_is_reported(monkeypatch):
+    monkeypatch.setattr("hyperpact.actors.deployment._MOST_FAULTS_IN_A_ROW", 2)
+
     class Fatal(Largest):
         def message(self, incoming):
             os._exit(1)

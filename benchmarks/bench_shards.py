@@ -1,0 +1,242 @@
+"""Solving on Ray. Name the parts to run, or none for the short ones.
+
+Short: `small` (the corpus's profiles need HYPERPACT_CORPUS) and `million`.
+Long: `ten-million` (10 GB of memory), `kills` and `model`.
+"""
+
+import json
+import os
+import sys
+import tempfile
+import threading
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+import psutil
+from sabotage import kill_actor, live_actors
+
+import hyperpact as hp
+from hyperpact.actors.crew import crew_on
+from hyperpact.actors.deployment import Deployment
+from hyperpact.actors.network import Network
+from hyperpact.actors.nodes import sealed
+from hyperpact.formats import packed
+from hyperpact.search.mail import Mailbox
+from hyperpact.search.placement import sharded
+from hyperpact.search.shard import Goal, Shard, Task
+
+MB = 1e6
+
+
+def table(heads, rows):
+    print(f"\n| {' | '.join(heads)} |\n|{'---|' * len(heads)}")
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
+
+
+@contextmanager
+def saved(constraints):
+    """The file of a random graph with 5 constraints an issue. Its scale is given, to spare a search."""
+    with tempfile.TemporaryDirectory() as folder:
+        path, party = Path(folder, "graph.msgpack"), hp.generate(constraints // 5, constraints, 5).party("p1")
+        scaled = hp.Party("p1", party.space, party.graph, min_value=0, max_value=100 * constraints)
+        packed.write(hp.Scenario("random", [scaled]), path)
+        del party, scaled
+        yield path
+
+
+def small():
+    def row(name, actors, parties, optima, seeds):
+        found = [
+            (hp.solve(party, ray="local", actors=actors, seed=seed), optimum)
+            for party, optimum in zip(parties, optima, strict=True)
+            for seed in seeds
+        ]
+        hits = sum(solution.value >= optimum - 1e-9 for solution, optimum in found)
+        seconds, letters = np.median([(solution.seconds, solution.messages) for solution, _ in found], axis=0)
+        counts, proved = found[0][0].actors, sum(solution.proved for solution, _ in found)
+        shape = f"{counts['issue']} + {counts['constraint']}"
+        return name, shape, f"{hits} of {len(found)}", proved, f"{seconds:.2f}", f"{letters:,.0f}"
+
+    def rows():
+        parties = [hp.generate(7, 10, 3, seed=seed).party("p1") for seed in range(2)]
+        optima = [hp.solve(party, prove=True).value for party in parties]
+        yield row("(7, 10, 3), per-node", "per-node", parties, optima, [0])
+        if corpus := os.environ.get("HYPERPACT_CORPUS"):
+            reference = json.loads(Path(corpus, "reference/nonlinear-optima.json").read_text())
+            profiles = [
+                (party, files[f"{name}.xml"]["best_raw"])
+                for folder, files in reference.items()
+                for name, party in hp.load(Path(corpus, folder)).parties.items()
+            ]
+            yield row("Genius's nonlinear profiles, default", None, *zip(*profiles, strict=True), [0])
+
+    table(["Graphs", "Issue + constraint actors", "Optimal", "Proved", "Median seconds", "Letters"], rows())
+
+
+def million():
+    with saved(1_000_000) as path:
+        party = hp.load(path).party("p1")
+        alone = hp.solve(party, seconds=30)
+        shared = hp.solve(party, seconds=20, ray="local", actors=2)
+
+    def row(name, found):
+        rate = found.sweeps / found.seconds
+        speed = f"{rate:.2f}", f"{rate * alone.seconds / alone.sweeps:.2f}"
+        return name, f"{found.seconds:.1f}", *speed, f"{found.value:,.0f}", f"{found.value / alone.value:.4%}"
+
+    heads = ["(200000, 1000000, 5)", "Seconds", "Sweeps a second", "Ratio", "Value", "Share"]
+    table(heads, [row("One process", alone), row("Two shards", shared)])
+
+
+@contextmanager
+def watching_memory():
+    """The most memory of their own that this process and the shards have had, without mapped files."""
+    peaks, done = {}, threading.Event()
+
+    def watch():
+        while not done.wait(0.2):
+            for pid in [os.getpid(), *(row["Pid"] for row in live_actors("ShardActor"))]:
+                with suppress(psutil.NoSuchProcess):
+                    memory = psutil.Process(pid).memory_info()
+                    peaks[pid] = max(peaks.get(pid, 0), memory.rss - memory.shared)
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        yield peaks
+    finally:
+        done.set()
+        watcher.join()
+
+
+def ten_million():
+    def row(constraints):
+        with saved(constraints) as path, watching_memory() as peaks:
+            started = time.perf_counter()
+            party = hp.load(path).party("p1")
+            solution = hp.solve(party, ray="local", actors=2)
+            whole, edges = time.perf_counter() - started, len(party.graph.issue)
+        driver = peaks.pop(os.getpid())
+        return (
+            *(f"{constraints:,}", f"{whole:.0f}", f"{solution.seconds:.0f}", f"{whole / edges * 1e6:.1f}"),
+            *(
+                f"{sum(peaks.values()) / MB:,.0f}",
+                f"{sum(peaks.values()) / edges:.0f}",
+                f"{driver / MB:,.0f}",
+            ),
+            f"{solution.value / constraints:.3f}",
+        )
+
+    heads = ["Constraints", "Seconds in all", "Of which search", "µs an edge", "Shards' MB", "Bytes an edge"]
+    table([*heads, "Driver's MB", "Value a constraint"], map(row, (10**6, 10**7)))
+
+
+def kills(count=50):
+    """Each job loses actors in up to five of its tasks, at a seeded moment of each."""
+    rng, run, repair = np.random.default_rng(0), Network._run, Deployment.repair
+
+    def row(kind, actors):
+        jobs = right = recoveries = 0
+
+        def sabotaged(*arguments):
+            nonlocal blows
+            if blows and rng.random() < 0.7:
+                blows -= 1
+                kill_actor(kind, int(rng.integers(9)), delay=rng.uniform(0, 0.05))
+            run(*arguments)
+
+        def counted(deployment):
+            nonlocal recoveries
+            recoveries += 1
+            repair(deployment)
+
+        Network._run, Deployment.repair = sabotaged, counted
+        while recoveries - jobs < count:  # Each job's first repair is its loading.
+            party, blows = hp.generate(20, 50, 4, seed=jobs).party("p1"), 4
+            solution, optimum = hp.solve(party, ray="local", actors=actors), hp.solve(party, prove=True).value
+            jobs += 1
+            exact = np.allclose([solution.value, party.value(solution.contract)], optimum, rtol=1e-12)
+            right += exact and solution.bound >= optimum - 1e-9
+        Network._run, Deployment.repair = run, repair
+        time.sleep(2)
+        return kind, recoveries - jobs, f"{right} of {jobs}", len(live_actors())
+
+    shapes = ("IssueActor", None), ("ConstraintActor", None), ("ShardActor", 2)
+    heads = ["Killed", "Kills recovered from", "Jobs with the optimum and a valid bound", "Actors left"]
+    table(heads, (row(*shape) for shape in shapes))
+
+
+def linked_values(constraints, shards):
+    """The beliefs that all shards send in one step, if constraints fell to shards at random."""
+    holders = shards * (1 - np.exp(-15 / shards))  # An issue has 15 edges.
+    return 2 * (holders - 1) * 10 * constraints / 5
+
+
+def bytes_of_a_step(graph, shards):
+    placement, size = sharded(graph, shards), 0
+    for number in range(shards):
+        box = Mailbox(number, Shard(placement.part(number), graph.select(placement.constraints(number))))
+        box.begin(0, Task(Goal.SEARCH, 10, sweeps=2))
+        size += sum(len(sealed(letter)) for letter in box.turn().values())
+    return size
+
+
+def step_on_ray(graph, shards):
+    """The CPU seconds of a step in all of Ray's processes, which a shortage of cores does not distort."""
+
+    def spent():
+        return sum(sum(process.cpu_times()[:2]) for process in psutil.Process().children(recursive=True))
+
+    with crew_on("local") as crew:
+        network = Deployment(crew, graph, shards).network
+        task = Task(Goal.SEARCH, 12, sweeps=2, lockstep=True)
+        network.search(task._replace(steps=1))
+        before, updates = spent(), network.updates
+        network.search(task)
+        return (spent() - before) / ((network.updates - updates) / len(graph) / task.sweeps)
+
+
+def model(constraints=1_000_000):
+    with saved(constraints) as path:
+        graph = hp.load(path).party("p1").graph
+        measured = {n: (step_on_ray(graph, n), bytes_of_a_step(graph, n)) for n in (1, 2, 3, 4, 6, 8)}
+    sweeping = measured[1][0]
+    per_byte = (measured[4][0] - sweeping) / measured[4][1]
+    print(f"\nFitted on 1 and 4 shards: {sweeping / constraints * 1e9:.0f} ns a constraint, ", end="")
+    print(f"{per_byte * 1e9:.2f} ns a byte.")
+
+    def predicted(size, shards):
+        sent = 4.4 * linked_values(size, shards) * (shards > 1)  # 4 bytes a belief, and 4 an issue.
+        return sent, sweeping * size / constraints + per_byte * sent
+
+    table(
+        ["Shards", "MB a step: model", "Measured", "CPU seconds a step: model", "Measured"],
+        (
+            (n, f"{sent / MB:.0f}", f"{size / MB:.0f}", f"{cpu:.2f}", f"{seconds:.2f}")
+            for n, (seconds, size) in measured.items()
+            for sent, cpu in [predicted(constraints, n)]
+        ),
+    )
+    table(
+        ["Projection: constraints", "Nodes × 8 shards", "GB a step", "Seconds a step: CPU", "At 10 Gbit/s"],
+        (
+            (
+                f"{size:,}",
+                nodes,
+                f"{sent / 1e9:.0f}",
+                f"{cpu / 8 / nodes:.2f}",
+                f"{sent / nodes / 1.25e9:.2f}",
+            )
+            for size, nodes in ((10**8, 10), (10**8, 100), (10**9, 100))
+            for sent, cpu in [predicted(size, 8 * nodes)]
+        ),
+    )
+
+
+if __name__ == "__main__":
+    with hp.connect("local"):
+        for part in sys.argv[1:] or ["small", "million"]:
+            globals()[part.replace("-", "_")]()
