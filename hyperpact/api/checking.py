@@ -51,7 +51,9 @@ def check(scenario: Scenario | PathLike, *, parties: Sequence[str] | None = None
     ranked = max(int((sizes <= _MOST_RANKED_SIZE).sum()), 1)
     for number, (name, party) in enumerate(loaded.parties.items()):
         checks[name] = _party(party, is_ranked=number < ranked)
-        notes += (f"{name}: {remark}" for remark in _remarks(party, is_searched=number < ranked))
+        notes += (
+            f"{name}: {remark}" for remark in _remarks(party, is_searched=sizes[number] <= _MOST_RANKED_SIZE)
+        )
     if ranked < len(checks):
         notes.append(f"issues are ranked for only {ranked:,} of the parties; choose others with --parties")
     distinct = {id(domain): domain for domain in space.domains}

@@ -1,9 +1,10 @@
 """Scenario files: reading, writing and scoring. Each format's libraries are imported only when it is used."""
 
 import difflib
+import gc
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +24,19 @@ class Evaluation:
     utilities: dict[str, list[float]]  # For each party, one for each contract.
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Readers make millions of objects and no cycles; looking for cycles would double their time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def load(path: PathLike, parties: Sequence[str] | None = None) -> Scenario:
     """Read a scenario file, or a Genius, GeniusWeb or NegMAS folder; perhaps only some parties, in order."""
     source = Path(path)

@@ -16,6 +16,12 @@ from hyperpact.formats.text import fault_in, read_text
 from hyperpact.formats.yaml_data import line_of, parse_yaml
 
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+_LIKELY_CAUSES = {
+    r"^ *\t\s*[\w-]": "YAML is indented with spaces, not tabs",
+    r"\xa0": "\\xa0 is a no-break space, not a space",
+    r"^```": "remove the ``` lines",
+    r"^\s*/[/*]": "only YAML has comments, and they start with #",
+}
 
 
 @contextmanager
@@ -27,15 +33,18 @@ def opened(path: Path) -> Iterator[Any]:
         yield data
     except InputError as error:
         raise fault_in(path, error, line_of(text, error.place)) from None
+    except RecursionError:  # JSON, and chains of aliases, can nest deeper than YAML's own brackets may.
+        raise fault_in(path, TOO_DEEP) from None
 
 
 def _yaml(path: Path, text: str) -> Any:
     try:
         data = parse_yaml(text)
     except yaml.MarkedYAMLError as error:
-        mark, opening = error.problem_mark, error.context_mark
-        context = f" ({error.context} that starts on line {opening.line + 1})" if opening else ""
-        raise fault_in(path, f"{error.problem}{context}", mark and mark.line + 1) from None
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        began = error.context_mark.line + 1 if error.context_mark else line
+        problem = f"{error.problem} ({error.context} from line {began})" if began < line else error.problem
+        raise fault_in(path, f"{problem}{_quoted(text, line)}", line) from None
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
         raise fault_in(path, f"this is not text: {error.reason}", line) from None
@@ -50,10 +59,9 @@ def _json(path: Path, text: str) -> Any:
         if _SURROGATE_ESCAPE.search(text):
             json.dumps(data, ensure_ascii=False).encode()
     except json.JSONDecodeError as error:
-        ended = "; the file is cut short" if not text[error.pos :].strip() else ""
-        raise fault_in(
-            path, f"not valid JSON at column {error.colno}: {error.msg}{ended}", error.lineno
-        ) from None
+        rest = text[error.pos :].strip()
+        problem = f"{error.msg}{_quoted(text, error.lineno)}" if rest else "the file is cut short"
+        raise fault_in(path, f"not valid JSON at column {error.colno}: {problem}", error.lineno) from None
     except RecursionError:
         raise fault_in(path, TOO_DEEP) from None
     except InputError as error:
@@ -82,3 +90,10 @@ def _line_of_repeat(text: str, problem: str) -> int | None:
             if error.problem == problem and error.problem_mark:
                 return error.problem_mark.line + 1
     return None
+
+
+def _quoted(text: str, line: int) -> str:
+    """The line, with what cannot be seen in an editor made plain."""
+    written = "".join(text.split("\n", line)[line - 1 : line]).rstrip("\r")
+    causes = "".join(f"; {cause}" for sign, cause in _LIKELY_CAUSES.items() if re.search(sign, written[:200]))
+    return f", in {written!r}{causes}" if 0 < len(written) <= 200 else causes

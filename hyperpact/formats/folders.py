@@ -74,7 +74,7 @@ def _contents(folder: Path) -> _Contents:
         if domains := found["domain"] or found["both"][:1]:
             profiles = sorted(found["profile"] + found["both"], key=_natural_order)
             return _Contents(reader, _only(domains), _named(folder, profiles), found[None])
-        orphans += found["profile"]
+        orphans += candidates if found["profile"] else []
     if orphans:
         listed = ", ".join(path.name for path in orphans[:10])
         raise fault_in(folder, f"the domain file is missing or cut short: none of {listed} is a whole domain")

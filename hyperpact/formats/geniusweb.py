@@ -83,7 +83,7 @@ def role(path: Path) -> str | None:
     opening = "".join(read_opening(path).split())
     if opening.startswith(tuple(f'{{"{kind}"' for kind in _PROFILE_KINDS)):
         return "both"
-    if '"issueUtilities"' in opening or f'{{"{_ADDITIVE}"'.startswith(opening):
+    if '"issueUtilities"' in opening or f'{{"{_ADDITIVE}"'.startswith(opening) or "\0" in opening:
         return "profile"
     return "domain" if '"issuesValues"' in opening else None
 

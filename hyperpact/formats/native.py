@@ -1,7 +1,6 @@
 """Reading Hyperpact's own scenario file, in YAML or JSON."""
 
 import math
-import reprlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import msgspec
 from msgspec import UNSET
 
-from hyperpact.errors import InputError, at, unknown
+from hyperpact.errors import InputError, at, unknown, whole
 from hyperpact.formats import schema
 from hyperpact.formats.documents import opened
 from hyperpact.formats.limits import check_size
@@ -35,16 +34,16 @@ def read(path: Path, parties: Sequence[str] | None) -> Scenario:
         constraints = (one for name in names for one in document.parties[name].constraints)
         check_size(space, len(names), _cells(space, constraints))
         seated = [_party(name, space, document.parties[name]) for name in names]
-        return Scenario(str(document.name) or path.stem, seated)
+        return Scenario(str(document.name or path.stem), seated)
 
 
 def _check_format(data: Any) -> None:
     """A later format may have other keys, so this comes before any other check."""
     if not isinstance(data, dict) or not data.keys() & {"format", "name", "issues", "parties"}:
         raise InputError("this is not a scenario file; for a GeniusWeb or NegMAS scenario, give its folder")
-    if data.get("format", schema.FORMAT) != schema.FORMAT:
-        found = reprlib.repr(data["format"])
-        raise InputError(f"this version of Hyperpact reads format {schema.FORMAT}, not {found}", ("format",))
+    with at("format"):
+        if (found := whole(data.get("format", schema.FORMAT), "it")) != schema.FORMAT:
+            raise InputError(f"this version of Hyperpact reads format {schema.FORMAT}, not {found}")
     if "format" not in data and data.keys() <= {"name", "issues", "parties"}:
         raise InputError(f"the line `format: {schema.FORMAT}` is missing; is the file cut short?")
 
@@ -87,7 +86,10 @@ def _party(name: str, space: Space, party: schema.Party) -> Party:
         for number, constraint in enumerate(settings.pop("constraints")):
             with at("constraints", number):
                 constraints.append(_constraint(space, constraint))
-        return Party(name, space, constraints, **settings)
+        seated = Party(name, space, constraints, **settings)
+        if party.max_value is not None and party.max_value <= 0:
+            _ = seated.scale  # It may be empty, and only here can the error name the line.
+        return seated
 
 
 def _constraint(space: Space, constraint: schema.Constraint) -> AnyConstraint:

@@ -169,7 +169,7 @@ def _party(name: str, space: Space, profile: Any, remarks: list[str]) -> Party:
         remarks.append(
             f"there is no finite reserved_value, so it becomes {reservation:.4g}: any deal will do"
         )
-    constraints = [*map(Table, space.names, scores), *([Cube(bias)] if bias else [])]
+    constraints: list[Table | Cube] = [*map(Table, space.names, scores), *([Cube(bias)] if bias else [])]
     return Party(
         name, space, constraints, reservation=reservation, discount=discount, min_value=0, max_value=1
     )

@@ -90,7 +90,7 @@ class Scenario(_Record):
     format: Literal[1]
     issues: dict[str, list[Value] | Numbers]
     parties: dict[str, Party]
-    name: str | int | float = ""
+    name: str | int | float | None = None
     schema: str = msgspec.field(default="", name="$schema")
 
 

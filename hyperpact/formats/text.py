@@ -36,6 +36,8 @@ def _first_bytes(path: Path, count: int) -> bytes:
 
 
 def _decoded(data: bytes) -> str:
+    if not data:  # It would be logged as a failure to decode.
+        return ""
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 

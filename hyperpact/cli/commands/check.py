@@ -34,9 +34,8 @@ def check(scenario: ScenarioPath, parties: Parties = None, as_json: Json = False
 
 def _show(checked: checking.Check) -> None:
     count = f"{checked.contracts:,}" if checked.contracts < 10**15 else f"{Decimal(checked.contracts):.3g}"
-    say(
-        f"{checked.name} is valid. Parties: {len(checked.parties):,}. Issues: {len(checked.issues):,}. Contracts: {count}."
-    )
+    counts = f"Parties: {len(checked.parties):,}. Issues: {len(checked.issues):,}. Contracts: {count}."
+    say(f"{checked.name} is valid. {counts}")
     print_table(["Issue", "Values"], ((name, _values(values)) for name, values in checked.issues.items()))
     print_table(
         ["Party", "Constraints", "Reservation", "Discount", "Value at 0", "Value at 1"],
@@ -47,7 +46,7 @@ def _show(checked: checking.Check) -> None:
     )
     for name, party in itertools.islice(checked.parties.items(), _MOST_PARTIES_DETAILED):
         if party.importance is not None and party.clusters is not None:
-            shares = [f"{issue} {share:.1%}" for issue, share in party.importance.items() if share]
+            shares = [f"{issue} {100 * share:.3g}%" for issue, share in party.importance.items() if share]
             say(f"{name}\n  Issues that matter: {_few(shares) or 'none'}")
             say(f"  Independent clusters: {_clusters(party.clusters)}")
     if len(checked.parties) > _MOST_PARTIES_DETAILED:

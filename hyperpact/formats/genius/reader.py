@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from hyperpact.errors import InputError
+from hyperpact.errors import InputError, unknown
 from hyperpact.formats.genius.additive import Evaluator, read_evaluators
 from hyperpact.formats.genius.issues import Issue, read_issues
 from hyperpact.formats.genius.markup import Element, mended, read_markup
@@ -34,9 +34,9 @@ class _Profile:
 def role(path: Path) -> str | None:
     opening = mended(read_opening(path)).strip()
     if tag := _FIRST_TAG.search(opening):
-        return _ROLES.get(tag[1].lower())
-    is_cut_short = opening[:1] in ("", "<") and path.stem.lower() != "pareto"
-    return "profile" if is_cut_short else None
+        return _ROLES.get(tag[1], "profile" if "<objective " in opening else None)
+    is_damaged = opening[:1] in ("", "<") or "\0" in opening
+    return "profile" if is_damaged and path.stem.lower() != "pareto" else None
 
 
 def read(domain: Path, profiles: Mapping[str, Path], notes: list[str]) -> list[Party]:
@@ -56,6 +56,8 @@ def read(domain: Path, profiles: Mapping[str, Path], notes: list[str]) -> list[P
 
 
 def _profile(root: Element, issues: dict[int, Issue], notes: list[str]) -> _Profile:
+    if root.tag != "utility_space":
+        raise root.fault(unknown("root element", root.tag, _ROLES))
     kind = root.attributes.get("type", "linear").lower()
     if kind == "nonlinear":
         cubes, max_value = read_boxes(root, issues, notes)
@@ -79,7 +81,7 @@ def _party(name: str, space: Space, profile: _Profile, notes: list[str]) -> Part
         "discount": _discount(discount, notes) if discount else 1.0,
     }
     try:
-        constraints = [*tables, *profile.cubes]
+        constraints: list[Table | Cube] = [*tables, *profile.cubes]
         return Party(name, space, constraints, min_value=0, max_value=profile.max_value, cap=True, **settings)
     except InputError as error:
         raise profile.root.fault(error) from None
