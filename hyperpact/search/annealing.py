@@ -66,15 +66,15 @@ def quench(standing: Standing) -> None:
 
 def _soak(standing: Standing, bath: _Bath, temperature: float, sweeps: int) -> None:
     for part in standing.budget.slices(sweeps):
-        standing.offer(bath.best, _heat(standing.layout, bath, temperature, len(part)))
-        standing.sweeps += len(part)
+        standing.offer(bath.best, _heat(standing.layout, bath, temperature, int(standing.sweeps), len(part)))
+        standing.count(len(part))
 
 
 @kernel
-def _heat(layout: Layout, bath: _Bath, temperature: float, sweeps: int) -> float:
-    """Sweep, and leave in `bath.best` the best of the last contract and the peaks above some earlier ones."""
+def _heat(layout: Layout, bath: _Bath, temperature: float, done: int, sweeps: int) -> float:
+    """Sweep, climbing now and then. Leaves the highest peak in `bath.best`, and returns its value."""
     walk, most = bath.walk, -np.inf
-    for number in range(1, sweeps + 1):
+    for number in range(done + 1, done + sweeps + 1):
         for i in range(len(walk.point)):
             issue = layout.issues[i]
             if walk.unsettled[i]:
@@ -91,7 +91,7 @@ def _heat(layout: Layout, bath: _Bath, temperature: float, sweeps: int) -> float
             for i in range(len(walk.point)):
                 move(layout, bath.climber, i, walk.point[i])
             climb(layout, bath.climber)
-        if climbing or number == sweeps:
+        if climbing or temperature == 0:
             point = bath.climber.point if climbing else walk.point
             value = score(layout, point)
             for i in range(len(point) if value > most else 0):

@@ -65,7 +65,7 @@ class MaxSum:
             run = run._replace(damping=run.damping + _SYNC_DAMPING * (1 - run.damping))
         for part in standing.budget.slices(run.length):
             value = _advance(standing.layout, state, run, standing.stake, part.start, part.stop)
-            standing.sweeps += len(part)
+            standing.count(len(part))
             standing.offer(state.best.point, value)
         return standing.value > before
 
@@ -103,7 +103,10 @@ def _harvest(layout: Layout, state: _State) -> bool:
             layout, state.latest, i, top_position(state.beliefs, layout.issues[i].at, layout.issues[i].width)
         )
     climb(layout, state.latest)
-    return fuse(layout, state.best, state.latest.point, state.marks) > 0
+    gained = fuse(layout, state.best, state.latest.point, state.marks) > 0
+    if gained:
+        climb(layout, state.best)
+    return gained
 
 
 @kernel
@@ -121,6 +124,4 @@ def _advance(layout: Layout, state: _State, run: Run, stake: float, first: int, 
         _reinforce(layout, state, run.reinforcement * (number + 1) / run.length, stake)
         if (run.length - 1 - number) % _SWEEPS_PER_DECODING == 0:
             gained |= _harvest(layout, state)
-    if gained and end == run.length:
-        climb(layout, state.best)
     return score(layout, state.best.point) if gained else -np.inf

@@ -42,6 +42,7 @@ class Proof:
         """It starts from the `messages` of a dual."""
         layout = standing.layout
         self._standing = standing
+        self._credit = 0  # Updates carried over, so that the result does not depend on the slices.
         self._parts = components_of(layout)
         self._tree = _Tree(
             np.array([(0, 0, np.inf)], _CURSOR),
@@ -57,9 +58,9 @@ class Proof:
     def advance(self, sweeps: int) -> None:
         standing, layout, tree = self._standing, self._standing.layout, self._tree
         for part in standing.budget.slices(sweeps):
-            updates = len(part) * len(layout.constraints)
-            left = _explore(layout, self._parts, tree, standing.point, standing.stake, updates)
-            standing.sweeps += (updates - left) / len(layout.constraints)
+            updates = self._credit + len(part) * len(layout.constraints)
+            self._credit = _explore(layout, self._parts, tree, standing.point, standing.stake, updates)
+            standing.updates += updates - self._credit
             standing.offer(tree.best, value_of(layout, tree.best))
             if tree.cursor[0]["part"] == len(self._parts.first_issue) - 1:
                 standing.limit(standing.value)

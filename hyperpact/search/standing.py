@@ -51,9 +51,16 @@ class Standing:
         self.budget = budget
         started = budget.elapsed
         self.point, self.value, self.bound, self.stake = _set_out(layout)
-        self.sweeps = 0.0
+        self.updates = 0  # Of single constraints.
         self._trace = [Progress(budget.elapsed, self.value, self.bound)]
         budget.sweep_seconds = max(_SWEEP_COST * (self._trace[0].seconds - started), 1e-7)
+
+    @property
+    def sweeps(self) -> float:
+        return self.updates / max(len(self.layout.constraints), 1)
+
+    def count(self, sweeps: int) -> None:
+        self.updates += sweeps * len(self.layout.constraints)
 
     @property
     def proved(self) -> bool:

@@ -28,7 +28,7 @@ def solve_forest(standing: Standing) -> None:
     listed, excess = _listing(layout, min(_CELLS_IN_ALL, budget.left * _CELLS_PER_SECOND))
     point = np.full(len(layout.issues), -1, np.int32)
     _up_and_down(layout, order, listed, point)
-    standing.sweeps += 1 + len(layout.edges) / len(order)
+    standing.updates += len(order) + len(layout.edges)
     value = value_of(layout, point)
     standing.offer(point, value)
     standing.limit(value + excess)

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import hyperpact as hp
+from hyperpact.search import budget
+from hyperpact.search.solver import proved_from, search
 from tests.enumeration import KINDS, all_contracts, random_constraint, random_party, random_space, true_values
 
 MIXES = [*((kind,) for kind in KINDS), KINDS]
@@ -32,8 +34,6 @@ def test_the_optimum_lies_between_value_and_bound(kinds):
 
 @pytest.mark.parametrize("kinds", MIXES, ids=" ".join)
 def test_a_proof_finds_the_optimum_from_a_poor_start(kinds):
-    from hyperpact.search.solver import proved_from, search
-
     for seed in range(8):
         party, described = random_party(seed, kinds, issues=8, constraints=4 + 4 * seed)
         found = proved_from(party.layout, search(party.layout, seconds=1e-9), 60)
@@ -84,9 +84,12 @@ def test_issues_without_constraints_get_values(constraints, method):
 
 
 @pytest.mark.parametrize("method", ["max-sum", "anneal"])
-def test_a_seed_fixes_the_result(method):
-    party = hp.generate(100, 400, 5).party("p1")
-    first, second = (hp.solve(party, seed=3, method=method) for _ in range(2))
+@pytest.mark.parametrize("size", [(100, 400, 5), (6, 60, 4), (40, 25, 3)])
+def test_a_seed_fixes_the_result_however_slow_the_machine(method, size, monkeypatch):
+    party = hp.generate(*size).party("p1")
+    first = hp.solve(party, seed=3, method=method)
+    monkeypatch.setattr(budget, "_LONGEST_SLICE", 0)
+    second = hp.solve(party, seed=3, method=method)
     assert (first.contract, first.sweeps, first.bound) == (second.contract, second.sweeps, second.bound)
 
 
