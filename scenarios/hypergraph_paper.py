@@ -10,7 +10,6 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import hyperpact as hp
-from hyperpact.report.hypergraph import hypergraph_plot
 
 RACES = {
     "sync": (10, (10, 20, 30)),
@@ -25,10 +24,18 @@ def surface():
     grid = np.indices(party.space.sizes)
     utilities = party.utilities(grid.reshape(2, -1).T).reshape(party.space.sizes)
     figure = Figure(figsize=(11, 5), layout="constrained")
-    left, right = figure.subfigures(1, 2)
-    axes = left.add_subplot(projection="3d", xlabel="i1", ylabel="i2", zlabel="utility")
+    axes = figure.add_subplot(121, projection="3d", xlabel="i1", ylabel="i2", zlabel="utility")
     axes.plot_surface(*grid, utilities, cmap="viridis", rcount=100, ccount=100)
-    hypergraph_plot(party, hp.solve(party).contract).draw(right)
+
+    axes = figure.add_subplot(122, frame_on=False, xticks=[], yticks=[])
+    issue_at = {"i1": (-1, len(party.graph) / 2), "i2": (1, len(party.graph) / 2)}
+    for row, constraint in enumerate(sorted(party.constraints, key=lambda one: sorted(one.when))):
+        for issue in constraint.when:
+            axes.plot(*zip((0, row), issue_at[issue], strict=True), color="grey", linewidth=0.7)
+        label = f"{type(constraint).__name__} {constraint.value:.0f}"
+        axes.text(0, row, label, ha="center", va="center", size=8, bbox={"facecolor": "white", "pad": 1.5})
+    for issue, place in issue_at.items():
+        axes.text(*place, issue, ha="center", va="center", bbox={"boxstyle": "circle", "facecolor": "gold"})
     return figure
 
 
