@@ -48,13 +48,16 @@ def anneal(standing: Standing, seed: int, sweeps: int | None, share: float, cool
     """Cool over so many sweeps or, for None, over a share of the time that is left."""
     budget, bath = standing.budget, _bath_at(standing, seed)
     kept_back = (1 - share) * budget.left if sweeps is None else 0.0
-    for stage in range(_STAGES):
-        temperature = standing.stake * cooling.hot * (cooling.cold / cooling.hot) ** (stage / (_STAGES - 1))
+    stages = (
+        _STAGES if sweeps else max(2, budget.affordable(_STAGES * _SWEEPS_PER_CLIMB) // _SWEEPS_PER_CLIMB)
+    )
+    for stage in range(stages):
+        temperature = standing.stake * cooling.hot * (cooling.cold / cooling.hot) ** (stage / (stages - 1))
         if sweeps is None:
             usable = (budget.left - kept_back) / budget.sweep_seconds - _QUENCHING_SWEEPS
-            _soak(standing, bath, temperature, math.floor(usable / (_STAGES - stage)))
+            _soak(standing, bath, temperature, math.floor(usable / (stages - stage)))
         else:
-            _soak(standing, bath, temperature, math.ceil(sweeps / _STAGES))
+            _soak(standing, bath, temperature, math.ceil(sweeps / stages))
     _soak(standing, bath, 0.0, _QUENCHING_SWEEPS)
 
 

@@ -24,7 +24,8 @@ _FEWEST_SWEEPS, _MOST_SWEEPS, _MOST_SLOTS = 40, 125, 500_000_000
 _ANNEALING_SWEEPS_PER_SWEEP = 16
 _COOLING = Cooling()
 _PROOF_SHARE = 4  # Sweeps for a proof, for each sweep of the search.
-# A proof is tried unasked, for a moment, in a small space or where the bound is already close.
+# A proof is tried unasked, for a moment: in a small space, in a small graph of whole numbers, or where the
+# bound is already close.
 _SMALL_SPACE, _CLOSE_BOUND, _MOMENT_SLOTS = 1e6, 0.02, 1_500_000
 _SMALL_SLOTS = 10_000  # In a graph this small, a proof also gets half of any time that is left over.
 
@@ -146,6 +147,8 @@ def _pass_messages(standing: Standing, max_sum: MaxSum, prove: bool) -> None:
 
 
 def _looks_provable(standing: Standing) -> bool:
+    if standing.layout.whole and standing.layout.slots <= _SMALL_SLOTS:
+        return True
     if standing.bound - standing.value <= _CLOSE_BOUND * abs(standing.value - standing.layout.constant):
         return True
     return bool(np.log(standing.layout.issues["size"]).sum() <= math.log(_SMALL_SPACE))
