@@ -12,7 +12,7 @@ from ray.exceptions import ActorUnavailableError, RayTaskError
 from hyperpact.actors.crew import Actor
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point
-from hyperpact.search.mail import Status
+from hyperpact.search.mail import LetterOutOfTurn, Status
 from hyperpact.search.placement import Numbers
 from hyperpact.search.shard import Bound, Goal, Task
 
@@ -106,4 +106,6 @@ def answers(calls: Iterable[ray.ObjectRef]) -> list[Any]:
     try:
         return ray.get(list(calls))
     except RayTaskError as error:
+        if isinstance(error.cause, LetterOutOfTurn):  # A large letter is lost with its sender.
+            raise ActorUnavailableError(str(error.cause), None) from None
         raise error.cause from error

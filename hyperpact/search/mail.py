@@ -17,6 +17,10 @@ from hyperpact.search.shard import Goal, News, Shard, Task
 WINDOW = 2  # With 1, two neighbours would take turns and not work side by side.
 
 
+class LetterOutOfTurn(HyperpactError):
+    """The epoch cannot go on, since the two ends of a link no longer agree."""
+
+
 class Letter(NamedTuple):
     epoch: int
     sender: int
@@ -78,7 +82,7 @@ class Mailbox:
         line = self._lines[letter.sender]
         if letter.number:
             if letter.number != line.read + len(line.unread) + 1:
-                raise HyperpactError("letters between two actors were lost or repeated")
+                raise LetterOutOfTurn("letters between two actors were lost or repeated")
             line.unread.append(letter.news)
         line.confirmed, line.finished = letter.receipt, letter.finished
         self._received += 1

@@ -8,12 +8,14 @@ from numpy.typing import NDArray
 
 from hyperpact.model.graph import Graph, Indices
 from hyperpact.search.lanes import LANES
+from hyperpact.search.layout import lay_out
 from hyperpact.search.partition import partition
+from hyperpact.search.stakes import typical_stake
 
 Numbers = NDArray[np.int32]
 
 _BATCH = 100_000  # Constraints looked at together, so that a mapped graph is never copied whole.
-_SAMPLE = 10_000
+_SAMPLE = 200
 _BYTES_PER_SLOT, _BYTES_PER_BELIEF = 13, 60
 MOST_COPIES = 64
 _SLOTS_IN_ALL_COPIES = 600_000  # A sweep over as many takes about as long as a letter does.
@@ -54,7 +56,8 @@ class Placement:
         # Users' own messages run in Python, where a copy costs far more than a letter.
         cost = self.slots.sum() + self._widths.sum() + len(graph.cells) + 20_000 * len(graph.customs)
         self.copies = int(np.clip(_SLOTS_IN_ALL_COPIES // cost, 1, MOST_COPIES))
-        self.stake = _typical_payment(graph)
+        sample = graph.select(np.arange(0, len(graph), 1 + len(graph) // _SAMPLE))
+        self.stake = typical_stake(lay_out(sample.compacted()[0]))
 
     def _owners_in_turn(self) -> Numbers:
         owner = np.arange(len(self._sizes), dtype=np.int32) % self.count
@@ -98,12 +101,3 @@ def grouped(graph: Graph, count: int) -> Placement:
 def sharded(graph: Graph, count: int) -> Placement:
     """`count` shards, each with constraints and a share of the issues that they mention."""
     return Placement(graph, partition(graph, count), count)
-
-
-def _typical_payment(graph: Graph) -> float:
-    """A median, which a few huge penalties do not move."""
-    columns = graph.height, graph.cells
-    sample = np.concatenate([column[:: 1 + len(column) // _SAMPLE] for column in columns])
-    if not sample.any():
-        sample = graph.slope[:: 1 + len(graph.slope) // _SAMPLE]
-    return float(np.median(np.abs(sample[sample != 0]))) if sample.any() else 1.0

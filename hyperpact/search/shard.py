@@ -172,10 +172,8 @@ class Shard:
         if not may_move:
             return False
         best, at = _best(self._layout, self._beliefs), self._layout.issues["at"]
-        now, gain = (
-            self._beliefs[at + self._point],
-            self._beliefs[at + best] - self._beliefs[at + self._point],
-        )
+        now = self._beliefs[at + self._point]
+        gain = self._beliefs[at + best] - now
         gaining = np.flatnonzero(self._owned & (gain > _LEAST_GAIN * (self._part.stake + np.abs(now))))
         moving = gaining[self._rng.random(len(gaining)) < 0.5]
         self._point[moving] = best[moving]
