@@ -1,6 +1,5 @@
 """What a strategy is, what it sees, and the moves that it can make."""
 
-import itertools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -101,14 +100,12 @@ class View:
 
     @property
     def turns_left(self) -> int:
-        """How many turns this seat has after this one. In real time, a cautious guess."""
+        """How many turns this seat has after this one. In real time, if the recent pace holds."""
         left = math.inf if self.rounds is None else max(self.rounds - self.round, 0)
         if self.seconds is not None:
-            history = self.history
-            laps = range(min(len(history) // self.seats, _LAPS_WATCHED), 0, -1)
-            times = [history[-lap * self.seats].time for lap in laps] or [0.0]
-            slowest = max(later - earlier for earlier, later in itertools.pairwise([*times, self.time]))
-            left = min(left, max(1 - self.time, 0) / max(slowest, 1e-6))
+            laps = min(len(self.history) // self.seats, _LAPS_WATCHED)
+            pace = (self.time - self.history[-laps * self.seats].time) / laps if laps else self.time
+            left = min(left, max(1 - self.time, 0) / max(pace, 1e-6))
         return int(left)
 
     def advance(self, records: Sequence[Record], round: int, time: float) -> None:
