@@ -22,7 +22,7 @@ DOMAINS = {  # Each one's folder, and its nine ordinary profiles.
 }
 PAPER = ["spgp", "metaagent", "omac", "thefawkes", "cuhkagent", "iamhaggler2012"]
 GAME_DOMAIN = "Tram"
-DRAWS = 360  # On each domain. Every strategy plays every draw.
+DRAWS = 180  # On each domain. Every strategy plays every draw.
 
 
 def load_domains(genius):

@@ -61,9 +61,9 @@ def test_agentherb_learns_what_is_acceptable():
     assert result.contract == {"price": 60}
 
 
-def test_metaagent_chooses_by_the_scenario():
-    scenarios = haggle(), haggle(discount=0.3)
-    assert len({against(lambda time: 10, s, "metaagent").notes["seller"]["delegate"] for s in scenarios}) == 2
+@pytest.mark.parametrize(("first_offer", "delegate"), [(10, "CUHKAgent"), (90, "OMAC")])
+def test_metaagent_chooses_by_what_it_measures(first_offer, delegate):
+    assert against(lambda time: first_offer, haggle(), "metaagent").notes["seller"]["delegate"] == delegate
 
 
 def test_atlas3s_floor_leaves_it_indifferent_between_holding_and_yielding():

@@ -11,9 +11,9 @@ from hyperpact.protocol.strategy import Move, Offer, Strategy, View, WalkAway
 
 # Each delegate's payoff as a linear function of `features`. benchmarks/fit_metaagent.py fits them.
 PORTFOLIO: dict[type[Bargainer], list[float]] = {
-    CUHKAgent: [0.366, 0.003, 0.291, 0.024, -0.147, 0.282, 0.097],
-    OMAC: [0.355, -0.09, 0.349, 0.011, -0.209, 0.282, 0.106],
-    IAMhaggler2012: [0.461, -0.078, 0.221, -0.011, -0.244, 0.283, 0.097],
+    CUHKAgent: [0.278, -0.049, 0.286, -0.026, -0.031, 0.285, 0.161],
+    OMAC: [0.047, -0.054, 0.367, 0.036, 0.227, 0.366, 0.213],
+    IAMhaggler2012: [0.248, -0.086, 0.241, 0.001, 0.093, 0.325, 0.171],
 }
 _SAMPLES = 64
 
