@@ -1,6 +1,6 @@
 """Tournaments: speed against NegMAS, two workers against one, 100,000 negotiations, and kills.
 
-Name the parts to run: negmas, workers, pool, large, kills. The default is the first two.
+Name the parts to run: negmas, workers, large, pool, kills. The default is the first three.
 """
 
 import json
@@ -155,15 +155,16 @@ def megabytes(process):
 
 
 def large():
-    print("| 100,000 negotiations | |\n|---|---|")
-    process = tournament("large", 100_000)
+    command = "large", 100_000, "--rounds", 20
+    print("| 100,000 negotiations of 20 rounds | |\n|---|---|")
+    process = tournament(*command)
     for mark in (10_000, 50_000, 90_000):
         while stored("large") < mark:
             time.sleep(0.5)
         print(f"| Memory at {mark:,} | {megabytes(process):.0f} MB |")
     process.kill()
     process.wait()
-    began, before, process = time.perf_counter(), stored("large"), tournament("large", 100_000)
+    began, before, process = time.perf_counter(), stored("large"), tournament(*command)
     while stored("large") == before:
         time.sleep(0.1)
     print(f"| From the command to the first new result, after a kill | {time.perf_counter() - began:.1f} s |")
@@ -218,5 +219,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         save_scenario()
-        for name in sys.argv[1:] or ("negmas", "workers"):
+        for name in sys.argv[1:] or ("negmas", "workers", "large"):
             parts[name]()

@@ -35,7 +35,9 @@ def print_ranking(result: Tournament) -> None:
         say(f"{top.better} leads {top.worse} by {top.difference.mean:.3f}: {verdict} (p = {top.p:.2g}).")
     for failure in result.failures[:_MOST_FAILURES]:
         who = "Nobody's fault" if failure.strategy is None else f"{failure.strategy} failed"
-        say(f"{who} in {failure.count:,} negotiations, first in number {failure.session}: {failure.reason}")
+        say(
+            f"{who} in {failure.count:,} of the negotiations, first in session {failure.session}: {failure.reason}"
+        )
     if len(result.failures) > _MOST_FAILURES:
         say(
             f"... and {len(result.failures) - _MOST_FAILURES:,} more kinds of failure; --json gives them all."
@@ -45,6 +47,8 @@ def print_ranking(result: Tournament) -> None:
 def print_game(game: Game) -> None:
     undecided = sum(mix.verdict == "undecided" for mix in game.mixes)
     say(f"\nThe empirical game: {len(game.mixes):,} of {game.possible:,} mixes were played.")
+    if not game.mixes:
+        return
     rows = (
         (mix.name, _payoffs(mix), _number(mix.regret), _verdict(mix))
         for mix in sorted(game.mixes, key=lambda mix: (mix.regret is None, mix.regret))
@@ -58,7 +62,7 @@ def print_game(game: Game) -> None:
         say(f"... and {len(sinks) - _MOST_SINKS:,} more; --json gives them all.")
     if undecided:
         say(
-            f"There is too little data to tell for {undecided:,} mixes. "
+            f"There is too little data to tell for {undecided:,} of the mixes. "
             f"Each needs at least {LEAST_DRAWS} draws for every player, and close calls need many more."
         )
     if game.replicator:

@@ -77,7 +77,8 @@ def failures_of(failed: Iterable[Row]) -> list[Failure]:
         error = row.error or ""
         raised = _RAISED.findall(error) if error.startswith("Traceback") else []
         place, reason = raised[-1] if raised else ("", error.partition("\n")[0])
-        key = None if row.culprit is None else row.strategies[row.culprit], place, reason.partition(":")[0]
+        kind = re.sub(r":.*|[\d.]+ s$", "", reason)  # Without an exception's message, or a duration.
+        key = None if row.culprit is None else row.strategies[row.culprit], place, kind
         counts[key] += 1
         first.setdefault(key, (reason[:_LONGEST_REASON], row.session, error))
     return [Failure(key[0], first[key][0], count, *first[key][1:]) for key, count in counts.most_common()]
