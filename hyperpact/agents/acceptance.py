@@ -9,17 +9,17 @@ from hyperpact.protocol.strategy import Turn
 
 # Log-odds per unit of each feature, fitted by benchmarks/fit_pact.py.
 WEIGHTS = {
-    "constant": -0.45,
-    "acceptance rate": 3.2,
-    "coverage": -4.8,
-    "novelty": 1.45,
-    "above its usual": 0.6,
-    "above its least": 1.2,
-    "below its refusals": -0.9,
-    "still backed": 2.1,
-    "just refused": -1.8,
-    "log of time left": -0.41,
-    "last turn": 1.0,
+    "constant": 0.6,
+    "acceptance rate": 3.1,
+    "coverage": -4.1,
+    "novelty": 1.0,
+    "above its usual": 1.0,
+    "above its least": 0.45,
+    "below its refusals": -1.15,
+    "still backed": 1.5,
+    "just refused": -2.5,
+    "log of time left": -0.15,
+    "last turn": 1.1,
 }
 
 _NEVER = -1.0

@@ -1,18 +1,16 @@
 """A NegMAS negotiator in one of our seats."""
 
 import functools
-import random
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any
-
-import numpy as np
 
 from hyperpact.agents.importing import Origin
 from hyperpact.agents.negmas_preferences import Outcome, negmas, ufun_of
 from hyperpact.errors import InputError
 from hyperpact.model.space import Contract
 from hyperpact.protocol.records import AGREEMENT, DEADLINE, OFFER
+from hyperpact.protocol.seeding import seeded_globals
 from hyperpact.protocol.strategy import Accept, Move, Offer, Strategy, View, WalkAway
 
 _RESPONSES = negmas.ResponseType
@@ -77,14 +75,6 @@ def _outcome(contract: Contract | None) -> Outcome | None:
     return None if contract is None else tuple(contract.space.values_at(contract.positions).values())
 
 
-@contextmanager
-def _seeded(view: View) -> Iterator[None]:
+def _seeded(view: View) -> AbstractContextManager[None]:
     """NegMAS's negotiators draw from the global generators, so those follow the seat's for a while."""
-    states, seed = (random.getstate(), np.random.get_state()), int(view.rng.integers(2**32))  # noqa: NPY002
-    random.seed(seed)
-    np.random.seed(seed)  # noqa: NPY002
-    try:
-        yield
-    finally:
-        random.setstate(states[0])
-        np.random.set_state(states[1])  # noqa: NPY002
+    return seeded_globals(int(view.rng.integers(2**32)))

@@ -23,6 +23,7 @@ from negmas.preferences.discounted import DiscountedUtilityFunction
 
 _MOST_NUMBERS = 1001  # A numeric issue with more values is played on a grid of this many.
 _MOST_TABLE_CELLS = 500_000
+_CLIMBS = 3
 _ADDITIVE = (negmas.LinearAdditiveUtilityFunction, negmas.AffineUtilityFunction)
 
 Outcome = tuple[Any, ...]
@@ -50,7 +51,9 @@ class Outcomes:
 def party_of(ufun: Any, outcomes: Outcomes, at_deadline: negmas.SAOState) -> Party:
     """A party with the preferences of a NegMAS utility function, on a scale that ends at 1."""
     inner = undiscounted(ufun)
-    party = Party("negmas", outcomes.space, _constraints(inner, outcomes))
+    constraints = _constraints(inner, outcomes)
+    least = constraints[0].least_seen() if isinstance(constraints[0], _Opaque) else None
+    party = Party("negmas", outcomes.space, constraints, min_value=least)
     if math.isfinite(reserved := reserved_value(ufun)):
         party.reservation = party.normalised(reserved)
     if inner is not ufun and inner(best := outcomes.at(party.queries.best().positions)) > 0:
@@ -69,7 +72,7 @@ def reserved_value(ufun: Any) -> float:
 
 
 def ufun_of(party: Party) -> negmas.UtilityFunction:
-    """The party's utility before discounting. It is linear additive where the party's constraints are."""
+    """The party's utility before discounting. It is linear additive, and uncapped, if the party's is additive."""
     space = party.space
     issues = negmas.make_os([negmas.make_issue(list(domain), name) for name, domain in space.items()])
     common = {"outcome_space": issues, "reserved_value": party.reservation}
@@ -77,14 +80,16 @@ def ufun_of(party: Party) -> negmas.UtilityFunction:
     def utility(outcome: Outcome) -> float:
         return party.utility(dict(zip(space.names, outcome, strict=True)))
 
-    if (
-        party.graph.arity.max(initial=0) > 1
-        or party.normalised(party.optimum.value) < _uncapped(party) - 1e-9
-    ):
+    def uncapped(outcome: Outcome) -> float:
+        low, high, _ = party.scale
+        value = party.value(dict(zip(space.names, outcome, strict=True)))
+        return (value - low) / (high - low) if high > low else 1.0
+
+    if party.graph.arity.max(initial=0) > 1:
         ufun = negmas.MappingUtilityFunction(utility, **common)
     else:
         values = [list(domain) for domain in space.domains]
-        least, gains = _one_issue_gains(utility, values)
+        least, gains = _one_issue_gains(uncapped, values)
         tables = [
             dict(zip(listed, (gain / (gain.max() or 1)).tolist(), strict=True))
             for listed, gain in zip(values, gains, strict=True)
@@ -93,11 +98,6 @@ def ufun_of(party: Party) -> negmas.UtilityFunction:
         ufun = negmas.LinearAdditiveUtilityFunction(tables, weights, bias=least, **common)
     ufun.discount_factor = party.discount  # Where the ports of Genius's agents look for it.
     return ufun
-
-
-def _uncapped(party: Party) -> float:
-    low, high, _ = party.scale
-    return (party.optimum.value - low) / (high - low) if high > low else 1.0
 
 
 def _values_of(issue: negmas.Issue) -> list[Any]:
@@ -152,11 +152,18 @@ class _Opaque(Constraint):
     def value(self, *values: Any) -> float:
         return self._worth(tuple(d.position(value) for d, value in zip(self._domains, values, strict=True)))
 
+    def least_seen(self) -> float:
+        """0, or the lowest value of a sample if that is lower."""
+        points = np.random.default_rng(0).integers(list(map(len, self._domains)), size=(200, len(self.scope)))
+        return min(0.0, *map(self._worth, map(tuple, points.tolist())))
+
     def message(self, incoming: list[Floats]) -> list[Floats]:
-        held = tuple(int(scores.argmax()) for scores in incoming)
-        total = sum(map(np.max, incoming))
-        return [
-            np.array([self._worth((*held[:i], x, *held[i + 1 :])) for x in range(len(scores))])
-            + (total - scores.max())
-            for i, scores in enumerate(incoming)
-        ]
+        held = [int(scores.argmax()) for scores in incoming]
+        for _ in range(_CLIMBS):
+            for i, scores in enumerate(incoming):
+                held[i] = int((self._along(held, i) + scores).argmax())
+        total = sum(scores[x] for scores, x in zip(incoming, held, strict=True))
+        return [self._along(held, i) + total - scores[held[i]] for i, scores in enumerate(incoming)]
+
+    def _along(self, held: list[int], i: int) -> Floats:
+        return np.array([self._worth((*held[:i], x, *held[i + 1 :])) for x in range(len(self._domains[i]))])

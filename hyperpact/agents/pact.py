@@ -24,7 +24,7 @@ _WAITING_SHARE = 0.6  # Of the remaining time, what holding out is expected to t
 
 
 class Pact(Strategy):
-    """Learns each opponent's chance of accepting, holds out for a fair deal or better, and plans its last offers.
+    """Learns what each opponent accepts, holds out for a fair deal or better, and plans its last offers.
 
     `caution` lowers the estimated log-odds of every acceptance. A higher `firmness` concedes later. With a
     discount, `patience` is the share of what is at stake that it spends on waiting.
@@ -69,7 +69,7 @@ class Pact(Strategy):
         return Offer(Contract(party.space, self._planned.pop()))
 
     def _demand(self, view: View, later: int) -> float:
-        """Falls from our best to the fair deal or the worth of waiting, and in the last offers to the latter."""
+        """Falls from our best to the fair deal or the worth of waiting, and at the end to the latter."""
         party, left = view.party, 1 - view.time
         delay = party.discount ** (_WAITING_SHARE * left)
         aim = max(self._waiting, self._fair - _FAIR_SLACK) * delay
@@ -107,7 +107,7 @@ class Pact(Strategy):
         if not endgame or view.offer is None or view.offer.positions != outlook.positions[0]:
             return demand
 
-        # Accepting must promise as much as our own best offer. It needs only the seats that have yet to answer.
+        # Accepting must promise as much as our best offer. It needs only the seats that have yet to answer.
         gain = (np.exp(log_chances[allowed]) * (utilities[allowed] - self._waiting)).max()
         silent = [(view.seat - opponent.seat) % view.seats > view.acceptances + 1 for opponent in opponents]
         return min(max(demand, self._waiting + gain / np.exp(by_opponent[silent, 0].sum())), self._best)

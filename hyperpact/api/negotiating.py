@@ -13,6 +13,7 @@ from hyperpact.preferences.scenario import Scenario
 from hyperpact.protocol.alternating import Watch, referee
 from hyperpact.protocol.records import deadline_of
 from hyperpact.protocol.seats import local_seats
+from hyperpact.protocol.seeding import seeded_globals
 from hyperpact.protocol.strategy import Turn
 from hyperpact.protocol.trace import Trace
 
@@ -81,7 +82,8 @@ def negotiate(
 
     actors = messages = None
     if ray is None:
-        outcome = referee(local_seats(makers, seated, deadline, seed), deadline, watch)
+        with seeded_globals(seed):
+            outcome = referee(local_seats(makers, seated, deadline, seed), deadline, watch)
     else:
         from hyperpact.actors.negotiation import negotiate_on_ray
 

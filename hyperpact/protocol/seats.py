@@ -1,5 +1,6 @@
 """A seat whose strategy runs in this process."""
 
+import operator
 import reprlib
 import traceback
 from collections.abc import Callable, Mapping, Sequence
@@ -26,7 +27,9 @@ class LentParty(Party):
 
     def __init__(self, party: Party) -> None:
         vars(self).update(party.__getstate__())
+        vars(self).pop("optimum", None)  # It holds an array, which would be shared.
         self._original = party
+        self._utilities: dict[tuple[int, ...], float] = {}  # The same offers come up again and again.
 
     @cached_property
     def layout(self) -> Layout:
@@ -40,7 +43,11 @@ class LentParty(Party):
         return self._original.value(contract)
 
     def utility(self, contract: Mapping[str, object]) -> float:
-        return self._original.utility(contract)
+        if type(contract) is not Contract or contract.between or contract.space is not self.space:
+            return self._original.utility(contract)
+        if (utility := self._utilities.get(contract.positions)) is None:
+            utility = self._utilities[contract.positions] = self._original.utility(contract)
+        return utility
 
     def utilities(self, contracts: Any) -> Any:
         return self._original.utilities(contracts)
@@ -51,6 +58,7 @@ class LocalSeat:
         """`make` builds the strategy when the seat is started."""
         self._make, self._view = make, view
         self._space = view.party.space
+        self._ranges = [range(size) for size in self._space.sizes.tolist()]
         self._strategy: Strategy | None = None
 
     def start(self, seconds: float | None) -> None:
@@ -83,9 +91,13 @@ class LocalSeat:
 
     def _checked(self, offered: Mapping[str, object]) -> Contract:
         try:
-            return self._space.contract(offered)
+            contract = self._space.contract(offered)
         except InputError as error:
             raise SeatFailure(f"illegal offer: {error}") from None
+        positions = contract.positions  # A Contract built by hand has not been checked.
+        if len(positions) != len(self._ranges) or not all(map(operator.contains, self._ranges, positions)):
+            raise SeatFailure(f"illegal offer: no contract has the positions {reprlib.repr(positions)}")
+        return contract
 
     def _end(self, records: list[Record], round: int, time: float, ending: str) -> dict[str, Any]:
         if self._strategy is None:

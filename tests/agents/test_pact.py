@@ -1,0 +1,65 @@
+import itertools
+
+import numpy as np
+import pytest
+
+import hyperpact as hp
+from hyperpact.agents.acceptance import Ledger, Opponent, log_odds
+from hyperpact.protocol.strategy import Turn
+
+
+def additive(seed, seats, **options):
+    space, rng = hp.Space({name: list("vwxyz") for name in "abcd"}), np.random.default_rng(seed)
+    tables = [[hp.Table(name, rng.random(5) * rng.random()) for name in space] for _ in range(seats)]
+    return hp.Scenario("additive", [hp.Party(f"p{k}", space, t, **options) for k, t in enumerate(tables)])
+
+
+def pie(**options):
+    space = hp.Space({"share": range(11)})
+    planes = {"a": hp.Plane(0, {"share": 1}), "b": hp.Plane(10, {"share": -1})}
+    return hp.Scenario("pie", [hp.Party(name, space, [plane], **options) for name, plane in planes.items()])
+
+
+class Hardliner(hp.Strategy):
+    def act(self, view):
+        if view.offer is not None and view.party.utility(view.offer) >= 0.8:
+            return hp.Accept()
+        return hp.Offer(view.party.queries.sample(0.8, 1, view.rng))
+
+
+def test_against_itself_it_comes_near_the_best_welfare():
+    every, shares = np.array(list(itertools.product(range(5), repeat=4))), []
+    for seed in range(6):
+        scenario = additive(seed, 3)
+        best = sum(party.utilities(every) for party in scenario.parties.values()).max()
+        shares.append(sum(hp.negotiate(scenario, rounds=100, seed=seed).payoffs.values()) / best)
+    assert np.mean(shares) > 0.95
+
+
+@pytest.mark.parametrize("seat", "ab")
+def test_it_waits_for_a_conceder_and_settles_with_a_hardliner(seat):
+    assert hp.negotiate(pie(), {seat: "pact"}, strategy="linear", rounds=60).payoffs[seat] >= 0.8
+    assert hp.negotiate(pie(), {seat: "pact"}, strategy=Hardliner, rounds=60).payoffs[seat] >= 0.1
+
+
+def test_a_discount_hurries_it():
+    patient, hurried = (hp.negotiate(additive(0, 2, discount=discount)) for discount in (1, 0.3))
+    assert hurried.ending == "agreement"
+    assert hurried.time < 0.3 < patient.time
+
+
+def test_it_leaves_early_when_waiting_cannot_pay():
+    result = hp.negotiate(pie(reservation=0.7, discount=0.5), {"a": "pact", "b": Hardliner})
+    assert result.ending == "walk-away"
+    assert result.payoffs["a"] > 0.65
+
+
+def test_the_model_ranks_what_was_backed_over_the_unknown_over_what_was_refused():
+    space = additive(0, 2).space
+    backed, unknown, refused = (hp.Contract(space, (0, 0, 0, x)) for x in range(3))
+    ledger = Ledger(space, 2)
+    ledger.add(Turn(1, 1, 0.5, "offer", backed, refused))
+    opponent, contracts = Opponent(ledger, 1, 0.6), (backed, unknown, refused)
+    rows = np.array([ledger.rows.get(contract.positions, 0) for contract in contracts])
+    odds = log_odds(opponent.features(opponent.scores(np.array([c.point for c in contracts])), rows))
+    assert odds[0] > odds[1] > odds[2]
