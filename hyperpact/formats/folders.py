@@ -111,11 +111,11 @@ def _named(folder: Path, paths: list[Path]) -> dict[str, Path]:
 
 def _way_round(contents: _Contents) -> str:
     if len(contents.profiles) > _MOST_PROFILES_SUGGESTED:
-        return "\nTo leave a broken profile out, name the others with --parties."
+        return ". To leave a broken profile out, name the others with --parties."
     sound = [name for name in contents.profiles if _loads(contents, name)]
     if len(sound) in (0, len(contents.profiles)):
         return ""
-    return f"\nTo use the profiles that do load, give --parties {shlex.quote(','.join(sound))}"
+    return f". To use the profiles that do load, give --parties {shlex.quote(','.join(sound))}"
 
 
 def _loads(contents: _Contents, name: str) -> bool:

@@ -10,8 +10,9 @@ from hyperpact.errors import InputError, finite
 from hyperpact.formats.limits import MAX_DEPTH, TOO_DEEP
 from hyperpact.formats.text import fault_in, read_text
 
+REMARK = re.compile(r"<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)", re.DOTALL)  # A comment or a declaration.
 # Genius allows the declaration anywhere, anything in comments and quotes, and no space between attributes.
-_LOOSE_PART = re.compile(r"""(<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z))|=\s*+(?:"[^"]*+"|'[^']*+')""", re.DOTALL)
+_LOOSE_PART = re.compile(rf"""({REMARK.pattern})|=\s*+(?:"[^"]*+"|'[^']*+')""", re.DOTALL)
 _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#[0-9]{1,7}|#x[0-9a-fA-F]{1,6});)")
 _NUMBER = re.compile(r"\s*+([-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?)[dDfF]?\s*+")
 
@@ -66,7 +67,7 @@ class Element:
         return f"{self.path.name}, line {self.line}: {remark}"
 
 
-def mended(text: str) -> str:
+def _mended(text: str) -> str:
     """Well-formed XML on the same lines, in which no declared entity can be named."""
 
     def mend(part: re.Match[str]) -> str:
@@ -92,7 +93,7 @@ def read_markup(path: Path) -> Element:
     parser.StartElementHandler = start
     parser.EndElementHandler = lambda _: opened.pop()
     parser.EntityDeclHandler = parser.AttlistDeclHandler = refuse_declarations
-    text = mended(read_text(path))
+    text = _mended(read_text(path))
     try:
         parser.Parse(text, False)
     except expat.ExpatError as error:

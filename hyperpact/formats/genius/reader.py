@@ -11,7 +11,7 @@ from typing import Any
 from hyperpact.errors import InputError, unknown
 from hyperpact.formats.genius.additive import Evaluator, read_evaluators
 from hyperpact.formats.genius.issues import Issue, read_issues
-from hyperpact.formats.genius.markup import Element, mended, read_markup
+from hyperpact.formats.genius.markup import REMARK, Element, read_markup
 from hyperpact.formats.genius.nonlinear import read_boxes
 from hyperpact.formats.limits import check_additive_size
 from hyperpact.formats.text import read_opening
@@ -32,7 +32,7 @@ class _Profile:
 
 
 def role(path: Path) -> str | None:
-    opening = mended(read_opening(path)).strip()
+    opening = REMARK.sub("", read_opening(path)).strip()
     if tag := _FIRST_TAG.search(opening):
         return _ROLES.get(tag[1], "profile" if "<objective " in opening else None)
     is_damaged = opening[:1] in ("", "<") or "\0" in opening
