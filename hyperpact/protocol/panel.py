@@ -11,6 +11,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from hyperpact.errors import unknown
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point
 from hyperpact.preferences.generator import generate
@@ -19,6 +20,8 @@ from hyperpact.protocol.bidding import conceded, opening_bids
 from hyperpact.protocol.nearby import values_nearby
 from hyperpact.search.groups import ConstraintGroup
 from hyperpact.search.sweeps import Rule
+
+_STRONG_VOTE = 4
 
 
 class Panel(Protocol):
@@ -33,6 +36,8 @@ class LocalPanel:
         self._agents = agents
 
     def ask(self, topic: str, *shared: Any, each: Sequence[Any] | None = None) -> list[Any]:
+        if topic not in TOPICS:
+            raise unknown("topic", topic, TOPICS)
         if each is None:
             return [getattr(agent, topic)(*shared) for agent in self._agents]
         return [getattr(agent, topic)(*shared, own) for agent, own in zip(self._agents, each, strict=True)]
@@ -96,7 +101,7 @@ class Agent:
         return False, self._bundle
 
     def votes(self, points: Point) -> NDArray[np.int8]:
-        """On changing the first contract to each of the others: from 2, strongly for, to -2.
+        """On changing the first contract to each of the others: ±1 for a weak vote, and ±4 for a strong one.
 
         A vote is strong if the change is larger than those seen so far, or the party is below its reservation
         value on either side of it.
@@ -108,11 +113,14 @@ class Agent:
         self._change_total += sizes.sum()
         strong = sizes * self._changes_seen > self._change_total
         strong |= np.minimum(utilities[1:], utilities[0]) < self._party.reservation
-        return (np.sign(changes) * (1 + strong)).astype(np.int8)
+        return (np.sign(changes) * np.where(strong, _STRONG_VOTE, 1)).astype(np.int8)
 
     @cached_property
     def _span(self) -> float:
         return self._party.scale.max_value - self._party.scale.min_value
+
+
+TOPICS = tuple(name for name in vars(Agent) if not name.startswith("_"))
 
 
 @cache

@@ -8,19 +8,19 @@ from hyperpact.model.space import Point
 from hyperpact.protocol.mediator import Hearing, Mediator
 
 _BALLOT = 16
-_COLDEST = 0.1
+_HOTTEST, _COLDEST = 0.5, 0.05
 
 
 class Anneal(Mediator):
-    """Parties vote on random changes to one contract. A change that loses may pass, less often as time goes on."""
+    """Parties vote on random changes to one contract. One that loses may pass, less often as time goes."""
 
     default_rounds = 1000
 
     def proposals(self, hearing: Hearing) -> Iterator[Point]:
         sizes, rng = hearing.space.sizes, hearing.rng
         text = rng.integers(sizes).astype(np.int32)
-        hottest = np.sqrt(len(hearing.parties)) / 2  # Random votes add up to about this.
-        for temperature in hottest * np.geomspace(1, _COLDEST, hearing.rounds):
+        spread = np.sqrt(len(hearing.parties))  # Random votes add up to about this.
+        for temperature in spread * np.geomspace(_HOTTEST, _COLDEST, hearing.rounds):
             # A change that fails leaves the text as it was, so several can share one ballot.
             drafts, issues = np.tile(text, (_BALLOT, 1)), rng.integers(len(sizes), size=_BALLOT)
             steps = rng.integers(1, np.maximum(sizes[issues], 2))

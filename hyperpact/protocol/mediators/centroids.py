@@ -68,7 +68,7 @@ class HullRandom(BundleMediator):
     """The centroid of a random point in the convex hull of each party's bundle."""
 
     def shares(self, count: int, rng: Generator) -> Floats:
-        """Equation 11 with the bundle as a simplex: go from the centroid towards a random facet, and recurse."""
+        """Equation 11 on the bundle as a simplex: go from its centre to a random facet, and recurse."""
         shares, left, corners = np.zeros(count), 1.0, rng.permutation(count)
         for size in range(count, 0, -1):
             kept = left * rng.random() if size > 1 else left

@@ -18,9 +18,10 @@ _MOST_RUNS = 5
 _PARTY_RUNS = 100  # More parties get fewer runs: their sum is smoother.
 _NETWORK_RUNS = 3
 _NOISE = 1e-4
-_REINFORCEMENT = 0.1
+_REINFORCEMENT = 0.2
 _WEIGHT_STEP = 0.3
-_PATIENCE = 30  # Climbing ends after so many rounds without progress.
+# Climbing ends after so many rounds without progress. A minimum has the most local optima.
+_PATIENCE = {"sum": 30, "nash": 30, "min": 75}
 _ATTEMPTS = 4
 
 
@@ -98,8 +99,8 @@ def _reweighted(hearing: Hearing, weights: Floats, utilities: Floats) -> Floats:
 
 
 def _climb(hearing: Hearing, shortlist: Shortlist) -> Candidates:
-    climbers, stalled = Climbers(hearing, shortlist), 0
-    while stalled < _PATIENCE:
+    climbers, stalled, patience = Climbers(hearing, shortlist), 0, _PATIENCE[hearing.objective.name]
+    while stalled < patience:
         best = shortlist.utilities[0]
         yield climbers.look()
         climbers.move()

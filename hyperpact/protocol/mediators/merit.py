@@ -11,6 +11,7 @@ Changes = NDArray[np.float32]
 """Changes of utility, by party, climber and move."""
 
 _TIE_BREAK = 0.01
+_LARGEST = 1e30  # Sums of such numbers fit in single precision.
 
 
 class Merit:
@@ -52,4 +53,4 @@ class Merit:
 
 
 def _by_move(numbers: Floats) -> NDArray[np.float32]:
-    return numbers.astype(np.float32)[..., None]
+    return numbers.clip(-_LARGEST, _LARGEST).astype(np.float32)[..., None]

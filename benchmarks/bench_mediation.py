@@ -1,0 +1,130 @@
+"""Mediation: welfare against full disclosure, against enumeration and on the corpus, and speed.
+
+Run it with no arguments for all parts, or name some: disclosed, enumerated, speed, corpus.
+"""
+
+import json
+import os
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+import hyperpact as hp
+from hyperpact.model.graph import additive, joined
+from hyperpact.protocol.mediators import MEDIATORS
+from hyperpact.protocol.welfare import OBJECTIVES, Objective, acceptable
+from hyperpact.search.layout import lay_out
+from hyperpact.search.scoring import all_values
+from hyperpact.search.solver import search
+
+SEED = 52_000
+SHAPES = (10, 50, 5), (40, 100, 5)
+
+
+def print_table(headings, rows):
+    print(f"\n| {' | '.join(headings)} |\n|{'---|' * len(headings)}")
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
+
+
+def shares_of_the_best(shape, count, seed):
+    scenario = hp.generate(*shape, party_count=count, seed=seed)
+    parties = scenario.parties.values()
+    sums = [hp.mediate(scenario, mediator=name).welfare for name in MEDIATORS]
+    sums.append(sum(party.utilities(scenario.space.sizes[None] // 2)[0] for party in parties))
+    together = lay_out(joined([party.graph.scaled(1 / party.scale.max_value) for party in parties]))
+    return np.array(sums) / max(*sums, search(together).value, search(together, seconds=0.5, seed=1).value)
+
+
+def disclosed():
+    def rows():
+        for shape in SHAPES:
+            for count, trials in (3, 8), (10, 8), (100, 2), (1000, 1):
+                shares = np.array([shares_of_the_best(shape, count, SEED + k) for k in range(trials)])
+                ours, *others = shares.mean(axis=0)
+                worst = f"{ours:.2%} ({shares[:, 0].min():.2%})"
+                yield shape, count, trials, worst, *(f"{share:.1%}" for share in others)
+
+    names = ["`max-sum` (worst)", *(f"`{name}`" for name in list(MEDIATORS)[1:]), "Middle contract"]
+    print_table(["Each party", "Parties", "Scenarios", *names], rows())
+
+
+def listed_case(kind, count, rng):
+    """A scenario with binding caps and reservation values, and the utilities of its acceptable contracts."""
+    drawn = hp.generate(6, 20, 4, party_count=count, seed=int(rng.integers(2**31)))
+    space, graphs = drawn.space, [party.graph for party in drawn.parties.values()]
+    if kind == "Penalties":
+        graphs = [replace(graph, height=graph.height * rng.choice([1, -1], len(graph))) for graph in graphs]
+    elif kind == "Additive":
+        graphs = [additive(space.sizes, (rng.random((6, 10)) * rng.random((6, 1))).ravel()) for _ in graphs]
+    values = np.column_stack([all_values(lay_out(graph), space.contract_count) for graph in graphs])
+    low = np.minimum(values.min(axis=0), 0)
+    high = low + (values.max(axis=0) - low) * rng.uniform(0.6, 1, count)
+    utilities = np.minimum((values - low) / (high - low), 1)
+    lopsided = utilities[np.argpartition(-utilities @ rng.dirichlet(np.ones(count)), 20)[rng.integers(20)]]
+    floors = lopsided * (1 if kind == "Narrow" else rng.uniform(0.8, 1, count))
+    parties = [
+        hp.Party(f"p{k}", space, graph, reservation=floors[k], min_value=low[k], max_value=high[k], cap=True)
+        for k, graph in enumerate(graphs)
+    ]
+    return hp.Scenario(kind, parties), floors, utilities[acceptable(utilities, floors)]
+
+
+def enumerated():
+    def rows():
+        rng = np.random.default_rng(SEED)
+        for kind in "Generated", "Penalties", "Additive", "Narrow":
+            cases = [listed_case(kind, count, rng) for count in (2, 3, 5, 10, 20) * 2]
+            cells, deals = [], 0
+            for objective in OBJECTIVES:
+                shares = []
+                for scenario, floors, utilities in cases:
+                    best = Objective(objective, floors).welfare(utilities).max()
+                    found = hp.mediate(scenario, objective=objective).welfare
+                    deals += found is not None
+                    shares.append(0 if found is None else found / best if best else 1)
+                cells.append(f"{np.mean(shares):.2%} ({min(shares):.2%})")
+            median = np.median([len(utilities) for *_, utilities in cases])
+            yield kind, f"{median:.0f}", f"{deals} of {len(cases) * len(OBJECTIVES)}", *cells
+
+    objectives = [f"`{name}` (worst)" for name in OBJECTIVES]
+    print_table(["Parties' constraints", "Acceptable contracts (median)", "Deals", *objectives], rows())
+
+
+def seconds(shape, count, objective):
+    scenario = hp.generate(*shape, party_count=count, seed=SEED)
+    started = time.perf_counter()
+    hp.mediate(scenario, objective=objective)
+    return time.perf_counter() - started
+
+
+def speed():
+    seconds(SHAPES[0], 3, "sum")
+    cases = [*((shape, count) for shape in SHAPES for count in (3, 100, 1000)), ((1000, 5000, 5), 3)]
+    rows = ((*case, *(f"{seconds(*case, name):.2f} s" for name in OBJECTIVES)) for case in cases)
+    print_table(["Each party", "Parties", *(f"`{name}`" for name in OBJECTIVES)], rows)
+
+
+def corpus():
+    if "HYPERPACT_CORPUS" not in os.environ:
+        print("\nSet HYPERPACT_CORPUS to measure Genius's nonlinear scenarios.")
+        return
+    root, reached, times = Path(os.environ["HYPERPACT_CORPUS"]), 0, []
+    optima = json.loads((root / "reference" / "nonlinear-optima.json").read_text())
+    for folder, known in optima.items():
+        scenario = hp.load(root / folder)
+        for seed in range(SEED, SEED + 20):
+            result = hp.mediate(scenario, seed=seed)
+            reached += result.welfare >= sum(known["max_welfare"]["utilities"]) - 1e-9
+            times.append(result.seconds)
+    row = len(optima), f"{reached} of {len(times)}", f"{np.median(times):.3f} s"
+    print_table(["Scenarios", "Runs that reach the proved best sum", "Median time"], [row])
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (disclosed, enumerated, speed, corpus)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()
