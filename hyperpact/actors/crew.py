@@ -98,7 +98,9 @@ class Crew:
         options = {"num_cpus": role.cores, "memory": int(role.memory), "scheduling_strategy": "SPREAD"}
         if role.threads > 1:
             options["max_concurrency"] = role.threads
-        actor = _remote(role.actor_class).options(**options).remote(*order.arguments)
+        actor = (
+            _remote(role.actor_class).options(enable_task_events=False, **options).remote(*order.arguments)
+        )
         self._orders[actor] = order
         return actor
 
@@ -130,11 +132,13 @@ class Crew:
             before, unplaced = unplaced, [calls[call] for call in pending if not _is_placed(calls[call])]
             if len(unplaced) < len(before) or not unplaced:
                 since = monotonic()
-            elif monotonic() - since < _PATIENCE_FOR_NEW_NODES and capacity().addable:
                 continue
-            elif greedy := [actor for actor in unplaced if self._orders[actor].role.cores > _TOKEN_CORES]:
+            _check_has_cores(room := capacity())
+            if room.addable and monotonic() - since < _PATIENCE_FOR_NEW_NODES:
+                continue
+            if greedy := [actor for actor in unplaced if self._orders[actor].role.cores > _TOKEN_CORES]:
                 return greedy
-            elif monotonic() - since > _PATIENCE:
+            if monotonic() - since > _PATIENCE:
                 raise HyperpactError(
                     f"the job cannot be placed: Ray found no room for {len(unplaced)} of its actors; "
                     "`ray status` shows what holds the cluster's CPUs and memory"
@@ -155,7 +159,7 @@ def crew_on(where: str) -> Iterator[Crew]:
 
 @functools.cache
 def _remote(actor_class: type) -> Any:
-    return ray.remote(enable_task_events=False)(actor_class)
+    return ray.remote(actor_class)
 
 
 def _error_of(call: ray.ObjectRef) -> Exception | None:
@@ -170,11 +174,15 @@ def _is_placed(actor: Actor) -> bool:
     return bool(actor_table(actor._actor_id.hex()).get("Pid"))
 
 
-def _check_fits(room: Capacity, roles: list[Role]) -> None:
+def _check_has_cores(room: Capacity) -> None:
     if not room.running and not room.addable:
         raise HyperpactError(
-            "the job can never be placed: no node of the Ray cluster has CPUs, and none can be added"
+            "the job can never be placed: no living node of the Ray cluster has CPUs, and none can be added"
         )
+
+
+def _check_fits(room: Capacity, roles: list[Role]) -> None:
+    _check_has_cores(room)
     sizes = [role.memory for role in roles]
     if sizes and (room.holds(sum(sizes) / len(sizes)) < len(sizes) or not room.holds(max(sizes))):
         free = sum(node.memory for node in room.running + room.addable)

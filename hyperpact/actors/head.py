@@ -22,13 +22,13 @@ _LONGEST_TEMP_PATH = 50  # The path of a socket holds about 100 bytes.
 
 
 class _QuietNode(Node):
-    def start_api_server(self, **_options: object) -> None:  # type: ignore[override]
+    def start_api_server(self, **_options: object) -> None:
         """Left out: even with the dashboard off, it asks the cloud metadata addresses where it runs."""
 
 
 def _usable_cores() -> int:
     """Ray minds a container's limit, but not the cores that the process is bound to."""
-    cores = utils.get_num_cpus()
+    cores = int(utils.get_num_cpus())
     return min(cores, len(os.sched_getaffinity(0))) if sys.platform == "linux" else cores
 
 
@@ -43,7 +43,7 @@ def _start_node(folder: str, **options: Any) -> Node:
         num_gpus=0,
         resources={"TPU": 0},  # Looking for one would ask the cloud too.
         include_dashboard=False,
-        include_log_monitor=False,
+        include_log_monitor=False,  # type: ignore[arg-type]
         **options,
     )
     return _QuietNode(params, head="gcs_address" not in options, shutdown_at_exit=False)

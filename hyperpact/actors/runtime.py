@@ -7,6 +7,7 @@ import socket
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any
 from urllib.parse import urlsplit
 
 import ray
@@ -15,7 +16,7 @@ from ray._private import ray_constants, services, worker
 from hyperpact.actors.local import local_ray, restoring_variable
 from hyperpact.errors import HyperpactError, InputError
 
-_SECONDS_TO_ANSWER = 5
+_SECONDS_TO_ANSWER = 10
 _JOB_SETTINGS = "RAY_JOB_CONFIG_JSON_ENV_VAR"
 
 _lock = threading.Lock()
@@ -56,14 +57,20 @@ def _connected(where: str) -> Iterator[None]:
         if where == "local":  # Under `ray job submit`, these settings name files in the other cluster.
             stack.enter_context(restoring_variable(_JOB_SETTINGS))
             os.environ.pop(_JOB_SETTINGS, None)
-        if threading.current_thread() is threading.main_thread():
-            stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM) or signal.SIG_DFL)
+        on_sigterm = signal.getsignal(signal.SIGTERM) or signal.SIG_DFL
+        stack.callback(_set_on_sigterm, on_sigterm)
         stack.callback(ray.shutdown)
         try:
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
         except (ConnectionError, RuntimeError) as error:
             raise HyperpactError(f"cannot join the Ray cluster at {address}: {error}") from None
+        _set_on_sigterm(on_sigterm)  # Ray's own handler reports a crash.
         yield
+
+
+def _set_on_sigterm(handler: Any) -> None:
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, handler)
 
 
 def _host_and_port(address: object) -> tuple[str, int]:
@@ -88,7 +95,9 @@ def _reachable(where: str) -> str:
     except ConnectionError:
         raise HyperpactError("this machine is in no Ray cluster; start one, or use --ray local") from None
     try:
-        socket.create_connection(_host_and_port(address), _SECONDS_TO_ANSWER).close()
+        with socket.create_connection(_host_and_port(address), _SECONDS_TO_ANSWER) as peer:
+            if "RAY_USE_TLS" not in os.environ and not _speaks_grpc(peer):
+                raise ConnectionError("something else does, perhaps the dashboard; Ray's usual port is 6379")
     except (OSError, UnicodeError) as error:
         raise HyperpactError(f"no Ray cluster answers at {address}: {error}") from None
     if not services.find_node_ids():
@@ -97,6 +106,12 @@ def _reachable(where: str) -> str:
             "or send it there with `ray job submit`"
         )
     return address
+
+
+def _speaks_grpc(peer: socket.socket) -> bool:
+    """An HTTP/2 server answers this greeting with a frame of type 4."""
+    peer.sendall(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n")
+    return peer.recv(4)[3:] == b"\x04"
 
 
 def _check_is_connected_to(address: str) -> None:
@@ -118,7 +133,6 @@ def _ray_settings(host: str) -> Iterator[None]:
         (ray_constants, "ENABLE_RAY_CLUSTER", ray_constants.ENABLE_RAY_CLUSTER and not _is_loopback(host)),
         # Else `uv run` uploads the working folder and builds a second environment.
         (ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False),
-        (ray_constants, "NUM_REDIS_GET_RETRIES", 2),
         # Else notices of lost actors, which jobs recover from or report themselves, go to standard output.
         (worker, "print_to_stdstream", lambda *_, **__: None),
     ]

@@ -2,24 +2,22 @@
 
 import importlib.abc
 import importlib.util
+import os
 import pickle
-import site
+import re
 import sys
 import sysconfig
 from importlib.machinery import ModuleSpec
 from pathlib import Path
+from types import ModuleType
 from typing import Any, NamedTuple
 
 from ray import cloudpickle
 
 from hyperpact.errors import InputError
 
-_INSTALLED = (
-    sysconfig.get_path("stdlib"),
-    *site.getsitepackages(),
-    site.getusersitepackages(),
-    f"{Path(__file__).parents[1]}/",
-)
+_PYTHON_AND_HYPERPACT = (sysconfig.get_path("stdlib"), f"{Path(__file__).parents[1]}{os.sep}")
+_INSTALLED = re.compile(r"[\\/](site|dist)-packages[\\/]")
 
 
 class _Source(NamedTuple):
@@ -50,39 +48,35 @@ def _own_sources() -> dict[str, _Source]:
     for name, module in list(sys.modules.items()):
         names = getattr(module, "__dict__", {})
         file = names.get("__file__")
-        if name == "__main__" or not isinstance(file, str) or file.startswith(_INSTALLED):
+        if name == "__main__" or not isinstance(file, str) or file.startswith(_PYTHON_AND_HYPERPACT):
             continue
-        if file.endswith(".py") and Path(file).is_file():
+        if file.endswith(".py") and not _INSTALLED.search(file) and Path(file).is_file():
             sources[name] = _Source(file, Path(file).read_bytes(), "__path__" in names)
             while name := name.rpartition(".")[0]:
                 sources.setdefault(name, _Source(file, b"", is_package=True))
     return sources
 
 
-class _ShippedModules(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):
+class _ShippedModules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     """Imports the shipped modules that this machine cannot find by itself."""
 
-    def __init__(self, sources: dict[str, _Source]) -> None:
-        self.sources = sources
+    def __init__(self) -> None:
+        self.sources: dict[str, _Source] = {}
 
-    def find_spec(self, fullname: str, *_where: object) -> ModuleSpec | None:  # type: ignore[override]
-        return importlib.util.spec_from_loader(fullname, self) if fullname in self.sources else None
+    def find_spec(self, fullname: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        source = self.sources.get(fullname)
+        return ModuleSpec(fullname, self, is_package=source.is_package) if source else None
 
-    def get_filename(self, fullname: str) -> str:
-        return self.sources[fullname].file
+    def exec_module(self, module: ModuleType) -> None:
+        module.__file__, code, _ = self.sources[module.__name__]
+        exec(compile(code, module.__file__, "exec"), vars(module))
 
-    def is_package(self, fullname: str) -> bool:
-        return self.sources[fullname].is_package
-
-    def get_code(self, fullname: str) -> Any:
-        source = self.sources[fullname]
-        return compile(source.code, source.file, "exec")
-
-    def get_data(self, path: str) -> bytes:
-        return next(source.code for source in self.sources.values() if source.file == path and source.code)
+    def get_source(self, fullname: str) -> str:
+        """Tracebacks show lines from this."""
+        return importlib.util.decode_source(self.sources[fullname].code)
 
 
-_shipped = _ShippedModules({})
+_shipped = _ShippedModules()
 
 
 def _opened(pickled: bytes, sources: dict[str, _Source]) -> object:

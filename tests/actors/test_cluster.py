@@ -3,6 +3,7 @@
 from functools import partial
 
 import pytest
+import ray
 from ray._private.state import actors
 
 import hyperpact as hp
@@ -33,9 +34,15 @@ def test_jobs_use_every_node_and_outlive_one(monkeypatch):
                 ray=three.address, watch=at_turns({9: partial(kill_node, three.holders[0])})
             )
             assert list(disturbed.trace) == list(negotiate().trace)
-            assert len(nodes_used(earlier)) == 3 and len(live_nodes()) == 2
+            assert len(nodes_used(earlier)) == 3
+            assert len(set(actors()) - earlier) > 3  # The lost agent was replaced.
 
 
-def test_a_cluster_without_cpus_refuses_the_job():
-    with cluster(1, head_cores=0) as empty, pytest.raises(hp.HyperpactError, match="can never be placed"):
-        hp.negotiate(SCENARIO, ray=empty.address)
+def test_a_scripts_own_ray_is_used_and_kept_and_refuses_the_job_if_it_has_no_cpus(monkeypatch):
+    monkeypatch.setattr("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False)  # Stay on loopback.
+    monkeypatch.setattr("ray._private.utils.set_sigterm_handler", lambda handler: None)
+    monkeypatch.setenv("PYTHONBREAKPOINT", "")  # So that what Ray puts there is undone.
+    with cluster(1, head_cores=0) as empty, ray.init(empty.address):
+        with pytest.raises(hp.HyperpactError, match="can never be placed"):
+            hp.negotiate(SCENARIO, ray="local")
+        assert ray.is_initialized()

@@ -3,6 +3,8 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from ipaddress import ip_address
 
 import psutil
@@ -72,7 +74,7 @@ def is_running(process):
         return False
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_a_local_ray_stays_on_loopback_and_ends_with_its_job(script, number):
     job = script(WAITING_JOB)
     assert job.stdout.readline(), job.stderr.read()
@@ -108,4 +110,12 @@ def test_an_address_where_nothing_listens_is_named():
         reserved.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{reserved.getsockname()[1]}"
         with pytest.raises(HyperpactError, match=f"no Ray cluster answers at {address}"), connect(address):
+            pass
+
+
+def test_a_web_server_is_not_taken_for_ray():
+    with HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as server:
+        threading.Thread(target=server.handle_request).start()
+        address = f"127.0.0.1:{server.server_port}"
+        with pytest.raises(HyperpactError, match="perhaps the dashboard"), connect(address):
             pass

@@ -26,6 +26,10 @@ def test_plain_data_is_plain_msgpack():
     assert msgpack.unpackb(encode(message)) == decode(encode(message)) == message
 
 
+def test_whole_numbers_of_any_size_travel():
+    assert decode(encode([10**50, -(2**64)])) == [10**50, -(2**64)]
+
+
 @pytest.mark.parametrize("content", [np.array([object()]), hp.generate(2, 2, 1).party("p1").graph])
 def test_objects_cannot_travel(content):
     with pytest.raises(TypeError, match="cannot hold"):
