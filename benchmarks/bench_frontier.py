@@ -18,7 +18,7 @@ import hyperpact as hp
 from hyperpact.analysis.pareto import listing
 
 VALUES = 10
-SEED = int(os.environ.get("SEED", "7100"))
+SEED = int(os.environ.get("SEED", "8200"))
 
 
 def table(headings, rows):

@@ -1,12 +1,13 @@
 """`frontier`: the contracts that cannot be improved for one party without harming another."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
 
 from hyperpact.analysis.frontier import Front, find_front
+from hyperpact.api.scenarios import as_scenario
 from hyperpact.api.shown import Shown
 from hyperpact.errors import InputError, finite, positive, whole
 from hyperpact.files import PathLike, check_writable
@@ -40,6 +41,9 @@ class Frontier(Shown):
     scenario: Scenario = field(repr=False, compare=False)
     front: Front = field(repr=False, compare=False)
 
+    def __repr__(self) -> str:
+        return f"<Frontier of {len(self.points):,} points, exact={self.exact}, nash={self.nash}>"
+
     def distance(self, outcome: Outcome | Mapping[str, float]) -> float:
         """From a result or utilities to the nearest point. No agreement lies at the reservation values."""
         return float(self.front.distances(self._vector(outcome)[None])[0])
@@ -60,9 +64,9 @@ class Frontier(Shown):
 
 
 def frontier(
-    scenario: Scenario,
+    scenario: Scenario | PathLike,
     *,
-    parties: list[str] | None = None,
+    parties: Sequence[str] | None = None,
     seconds: float | None = None,
     seed: int = 0,
     report: PathLike | None = None,
@@ -71,7 +75,7 @@ def frontier(
 
     Without `seconds` the effort is fixed, and the same seed gives the same result.
     """
-    scenario = scenario.only(parties)
+    scenario = as_scenario(scenario, parties)
     if len(scenario.parties) < 2:
         raise InputError("a frontier needs at least two parties; `solve` finds one party's best contract")
     seconds = None if seconds is None else positive(seconds, "seconds")

@@ -26,6 +26,8 @@ _SEEDING_SHARE = 0.4
 _SEEDING_SWEEPS = 15  # What a run of max-sum is reckoned to cost.
 _CALL_STEPS = 10_000
 _LONGEST_CHAIN_STEPS = 3e7
+_GAP_AIMS = 256  # In a round, over the square of the parties: with many, the special points matter more.
+_MOST_SHAKEN = 50
 _FEWEST_POINTS = 50
 _SCORING_SHARE = 0.05  # Scoring the points at the end must not take longer.
 
@@ -99,15 +101,24 @@ class FrontSearch:
         yield Goal(SUM, ones, utilities.min(axis=0) - 1), welfare
         for party in itertools.islice(self._turns, max(1, count // 10)):
             yield Goal(SUM, 1e-4 + (np.arange(count) == party), reservations), kalai
-        for _ in range(max(1, 48 // count)):
-            row = rng.integers(self._count)
-            here, start = self._archive.utilities[row].copy(), self._archive.labels[row].copy()
-            weights = rng.dirichlet(ones) + 1e-4
-            kind = rng.integers(3)
-            if kind == 0:
-                yield Goal(SUM, weights, here - 1), start
-            else:
-                yield Goal(SUM if kind == 1 else LEAST, weights, here), start
+        for _ in range(max(1, _GAP_AIMS // count**2)):
+            yield self._aim_at_a_gap()
+
+    def _aim_at_a_gap(self) -> tuple[Goal, Point]:
+        """A goal beside a random point. It starts with some values of another point, or with random ones."""
+        rng, archive, sizes = self._rng, self._archive, self._parties[0].space.sizes
+        row, other = rng.integers(self._count, size=2)
+        if rng.random() < 0.3:
+            donor, share = archive.labels[other], 0.5
+        else:
+            donor, share = (
+                rng.integers(sizes, dtype=np.int32),
+                rng.uniform(0, min(0.5, _MOST_SHAKEN / len(sizes))),
+            )
+        start = np.where(rng.random(len(sizes)) < share, donor, archive.labels[row])
+        kind, below = ((SUM, 1.0), (SUM, 0.0), (LEAST, 0.0))[rng.integers(3)]
+        weights = rng.dirichlet(np.ones(len(self._parties))) + 1e-4
+        return Goal(kind, weights, archive.utilities[row] - below), start
 
     def _special_rows(self, utilities: Floats) -> list[int]:
         """The best-welfare, Nash and Kalai points. The nearest to a deal stands in for the last two."""
@@ -121,8 +132,8 @@ class FrontSearch:
     def _anneal(self, goal: Goal, start: Point) -> None:
         budget, rng = self._budget, self._rng
         longest = min(budget.steps / 100, _LONGEST_CHAIN_STEPS) / self._sweep_steps
-        sweeps = max(1, int(min(longest, 2 ** rng.uniform(2, 7))))
-        heat = 10 ** rng.uniform(-1.5, 0)
+        sweeps = max(1, int(min(longest, 2 ** rng.uniform(1, 6))))
+        heat = 10 ** rng.uniform(-1.5, -0.2)
         end = annealed(self._assembly, new_tour(self._assembly), start, goal, heat, sweeps, self._chance)
         budget.taken += (sweeps + 3) * self._sweep_steps + _CALL_STEPS
         self._admit_around(end[None])

@@ -3,7 +3,6 @@ from typing import Annotated
 import typer
 
 from hyperpact.api import frontiers
-from hyperpact.api.scenarios import load
 from hyperpact.cli.common import (
     Json,
     Parties,
@@ -33,8 +32,9 @@ def frontier(
     Example: hyperpact frontier scenarios/lease.yaml --report front.html
     """
     with working("Finding the front"):
-        loaded = load(scenario, parties=names(parties))
-        result = frontiers.frontier(loaded, seconds=seconds, seed=seed, report=report)
+        result = frontiers.frontier(
+            scenario, parties=names(parties), seconds=seconds, seed=seed, report=report
+        )
     if as_json:
         print_result(result)
     else:
