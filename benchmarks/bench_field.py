@@ -48,17 +48,20 @@ def payoffs(strategy, drawn):
     return np.array([np.nan if result.culprit else result.payoffs[own] for result, own in results])
 
 
-def main(count=120):
-    drawn = list(draws(int(count)))
+def print_row(name, both):
+    ours, theirs = both[:, np.isfinite(both).all(axis=0)]
+    margin = 1.96 * np.std(ours - theirs, ddof=1) / np.sqrt(len(ours))
+    difference = f"{np.mean(ours - theirs):+.3f} ± {margin:.3f}"
+    print(f"| {name} | {ours.mean():.3f} | {theirs.mean():.3f} | {difference} | {len(ours)} |", flush=True)
+
+
+def main(count=72):
+    drawn, pairs = list(draws(int(count))), []
     print("| Strategy | Ours | The port | Difference, with 95% interval | Draws |\n|---|---|---|---|---|")
     for name, peer in PEERS.items():
-        both = np.array([payoffs(name, drawn), payoffs(peer, drawn)])
-        ours, theirs = both[:, np.isfinite(both).all(axis=0)]
-        margin = 1.96 * np.std(ours - theirs, ddof=1) / np.sqrt(len(ours))
-        difference = f"{np.mean(ours - theirs):+.3f} ± {margin:.3f}"
-        print(
-            f"| `{name}` | {ours.mean():.3f} | {theirs.mean():.3f} | {difference} | {len(ours)} |", flush=True
-        )
+        pairs.append(np.array([payoffs(name, drawn), payoffs(peer, drawn)]))
+        print_row(f"`{name}`", pairs[-1])
+    print_row("Mean of the ten", np.mean(pairs, axis=0))
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.cluster import kmeans_plusplus
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from threadpoolctl import ThreadpoolController
 
 from hyperpact.agents.pseudo_inputs import Parameters, learn, limits_for, predict
 from hyperpact.errors import InputError, positive, whole
@@ -14,6 +15,7 @@ from hyperpact.model.graph import Floats
 
 _LEAST, _GREATEST = (1e-4, 1e-6, 1e-3), (1e4, 1e2, 1e4)  # Signal, noise and length, for standardised data.
 _PREDICTED_AT_ONCE = 8192
+_THREAD_POOLS = ThreadpoolController()
 
 
 class SPGPRegressor(RegressorMixin, BaseEstimator):
@@ -73,7 +75,8 @@ class SPGPRegressor(RegressorMixin, BaseEstimator):
         start = self._start(x)
         limits = limits_for(_LEAST, _GREATEST, start)
         steps = whole(self.max_iter, "max_iter", least=0)
-        self._vector, self._posterior, self.n_iter_ = learn(start.vector(), limits, x, targets, steps)
+        with _THREAD_POOLS.limit(limits=1, user_api="blas"):  # Products this thin are slower on many threads.
+            self._vector, self._posterior, self.n_iter_ = learn(start.vector(), limits, x, targets, steps)
 
         learnt = Parameters.of(self._vector, features)
         self.pseudo_inputs_ = learnt.pseudo_inputs * self._x_scale + self._x_centre

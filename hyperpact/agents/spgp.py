@@ -73,8 +73,9 @@ class SPGP(Bargainer):
         self.proposed: set[Contract] = set()
         self.searched: dict[tuple[float, int], Point] = {}
         # The non-exploitation point stops short of the deadline, to give the target's second branch a turn.
-        last_stretch = max(1 / self.intervals, 2 / (view.rounds + 1) if view.rounds else 0)
-        self.turning_point = self.latest_point = max(1 - last_stretch, _TIE)
+        pace = 1 / (view.rounds + 1) if view.rounds else 0
+        self.turning_point = self.latest_point = max(1 - max(1 / self.intervals, 2 * pace), _TIE)
+        self.last_time = 1 - pace  # At which it can still move.
         self.last_hope = 0.0  # The last time at which staying looked no worse than leaving.
         self.hopeful = True
         self.course: list[tuple[float, float, float]] = []
@@ -107,7 +108,8 @@ class SPGP(Bargainer):
         least = min(max(reservation, conceded), self.best)
         if view.time <= turn:
             return least + (self.best - least) * (1 - (view.time / turn) ** exponent)
-        return reservation + (least - reservation) * ((1 - view.time) / (1 - turn)) ** exponent
+        time_left = max(self.last_time - view.time, 0) / (self.last_time - turn)
+        return reservation + (least - reservation) * time_left**exponent
 
     def end(self, view: View) -> None:
         view.notes["course"] = dict(

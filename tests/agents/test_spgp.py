@@ -48,7 +48,7 @@ def test_its_turning_point_is_where_the_discounted_forecast_peaks():
 
 
 def test_its_target_falls_to_the_best_offer_by_the_turning_point_and_then_to_the_reservation_value():
-    view = hp.View(haggle(reservation=0.2).parties["seller"], 0, 2, (180, None), seed=0)
+    view = hp.View(haggle(reservation=0.2).parties["seller"], 0, 2, (None, 60.0), seed=0)
     agent = SPGP()
     agent.set_up(view)
     agent.opponents.best[0], agent.turning_point = 0.6, 0.8
@@ -127,6 +127,11 @@ def test_a_parameter_changes_the_play(setting):
 def test_a_bad_parameter_is_named(setting):
     with pytest.raises(hp.InputError, match=f": .*{setting.split('=')[0]}"):
         hp.negotiate(haggle(), strategy=f"spgp({setting})")
+
+
+def test_many_seats_without_reservation_values_agree():
+    scenario = hp.generate(6, 8, 2, party_count=9, seed=1)
+    assert hp.negotiate(scenario, strategy="spgp", rounds=12).ending == "agreement"
 
 
 def test_three_agree_on_the_tram(corpus):
