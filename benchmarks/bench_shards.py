@@ -80,7 +80,7 @@ def million():
     with saved(1_000_000) as path:
         party = hp.load(path).party("p1")
         alone = hp.solve(party, seconds=30)
-        shared = hp.solve(party, seconds=20, ray="local", actors=2)
+        one, two = (hp.solve(party, seconds=20, ray="local", actors=count) for count in (1, 2))
 
     def row(name, found):
         rate = found.sweeps / found.seconds
@@ -88,7 +88,7 @@ def million():
         return name, f"{found.seconds:.1f}", *speed, f"{found.value:,.0f}", f"{found.value / alone.value:.4%}"
 
     heads = ["(200000, 1000000, 5)", "Seconds", "Sweeps a second", "Ratio", "Value", "Share"]
-    table(heads, [row("One process", alone), row("Two shards", shared)])
+    table(heads, [row("One process", alone), row("One shard", one), row("Two shards", two)])
 
 
 @contextmanager
@@ -169,10 +169,10 @@ def kills(count=50):
     table(heads, (row(*shape) for shape in shapes))
 
 
-def linked_values(constraints, shards):
-    """The beliefs that all shards send in one step, if constraints fell to shards at random."""
-    holders = shards * (1 - np.exp(-15 / shards))  # An issue has 15 edges.
-    return 2 * (holders - 1) * 10 * constraints / 5
+def bytes_at_random(constraints, shards):
+    """What all shards would send in one step if constraints fell to them at random."""
+    holders = shards * (1 - (1 - 1 / shards) ** 15)  # An issue has 15 edges.
+    return 2 * (holders - 1) * 44 * constraints / 5  # An issue takes 4 bytes, and each of its 10 values 4.
 
 
 def bytes_of_a_step(graph, shards):
@@ -203,14 +203,16 @@ def model(constraints=1_000_000):
     with saved(constraints) as path:
         graph = hp.load(path).party("p1").graph
         measured = {n: (step_on_ray(graph, n), bytes_of_a_step(graph, n)) for n in (1, 2, 3, 4, 6, 8)}
-    sweeping = measured[1][0]
-    per_byte = (measured[4][0] - sweeping) / measured[4][1]
-    print(f"\nFitted on 1 and 4 shards: {sweeping / constraints * 1e9:.0f} ns a constraint, ", end="")
-    print(f"{per_byte * 1e9:.2f} ns a byte.")
+    sweeping, cut = measured[1][0] / constraints, measured[4][1] / bytes_at_random(constraints, 4)
+    per_byte, per_letter = np.linalg.solve(
+        [(measured[n][1], n * (n - 1)) for n in (4, 8)], [measured[n][0] - measured[1][0] for n in (4, 8)]
+    )
+    costs = f"{sweeping * 1e9:.0f}", f"{per_byte * 1e9:.1f}", f"{per_letter * 1e3:.1f}", f"{cut:.2f}"
+    table(["a: ns a constraint", "b: ns a byte", "c: ms a letter", "q: share of a random cut"], [costs])
 
     def predicted(size, shards):
-        sent = 4.4 * linked_values(size, shards) * (shards > 1)  # 4 bytes a belief, and 4 an issue.
-        return sent, sweeping * size / constraints + per_byte * sent
+        sent = cut * bytes_at_random(size, shards)
+        return sent, sweeping * size + per_byte * sent + per_letter * shards * (shards - 1)
 
     table(
         ["Shards", "MB a step: model", "Measured", "CPU seconds a step: model", "Measured"],
