@@ -2,9 +2,8 @@
 
 import functools
 import math
-import random
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Generator, Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from time import monotonic
 
@@ -17,6 +16,7 @@ from hyperpact.preferences.party import Party
 from hyperpact.protocol.alternating import Outcome, Watch, referee
 from hyperpact.protocol.records import Deadline
 from hyperpact.protocol.seats import local_seats, prepare
+from hyperpact.protocol.seeding import seeded_globals
 from hyperpact.protocol.welfare import nash
 from hyperpact.tournaments.plan import Plan, Session
 from hyperpact.tournaments.store import Row
@@ -59,7 +59,7 @@ class Arena:
     def negotiate(self, session: Session, watch: Watch = lambda seat, time: None) -> Outcome:
         makers = [self.makers[strategy] for strategy in session.strategies]
         seats = local_seats(makers, self._parties(session), self.deadline, session.seed)
-        with _seeded_globals(session.seed) if self.has_users_code(session) else nullcontext():
+        with seeded_globals(session.seed) if self.has_users_code(session) else nullcontext():
             return referee(seats, self.deadline, watch)
 
     def score(self, session: Session, outcome: Outcome) -> Row:
@@ -123,19 +123,6 @@ def gathered(finished: Iterable[list[Row]]) -> Generator[list[Row], None, None]:
             waiting, due = [], monotonic() + STORING_SECONDS
     if waiting:
         yield waiting
-
-
-@contextmanager
-def _seeded_globals(seed: int) -> Iterator[None]:
-    """Make a strategy repeatable even if it draws from `random` or `numpy.random` instead of `view.rng`."""
-    python_state, numpy_state = random.getstate(), np.random.get_state()  # noqa: NPY002
-    random.seed(seed)
-    np.random.seed(seed)  # noqa: NPY002
-    try:
-        yield
-    finally:
-        random.setstate(python_state)
-        np.random.set_state(numpy_state)  # noqa: NPY002
 
 
 def _storable(error: str) -> str:
