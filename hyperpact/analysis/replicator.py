@@ -28,8 +28,9 @@ def replicate(strategies: list[str], opponents: Indices, payoffs: Floats) -> Rep
     def fitness(log_shares: Floats) -> Floats:
         return softmax(log_orders + opponents @ log_shares) @ payoffs
 
+    spread = np.ptp(payoffs)
+    times = np.linspace(0, _HORIZON / spread if spread > ROUNDING else _HORIZON, _POINTS)
     # Each share's logarithm grows with its fitness, up to a term that all have in common.
-    times = np.linspace(0, _HORIZON / max(np.ptp(payoffs), ROUNDING), _POINTS)
     start = np.zeros(len(strategies))
     path = solve_ivp(lambda _, x: fitness(x), times[[0, -1]], start, t_eval=times, rtol=1e-8, atol=1e-8).y
     last = fitness(path[:, -1])
