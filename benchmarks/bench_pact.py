@@ -75,7 +75,7 @@ def setting(seats, discounts, count):
     return list(draws(REPORT if seats == 3 else REPORT_PAIRS, count, seats, discounts=discounts))
 
 
-def field(count=200, rivals=lambda drawn: FIELD, **deadline):
+def field(count=150, rivals=lambda drawn: FIELD, **deadline):
     print_heading("Parties", "Discounts", "`pact`", "Best rival", "Its payoff", "Lead")
     for seats, discounts in SETTINGS:
         drawn = setting(seats, discounts, count)
@@ -94,7 +94,7 @@ def real_time():
 
 
 def self_play(scenarios, strategy="pact", rounds=180):
-    """For each scenario where a deal is possible: whether there was one, and its share of the best welfare."""
+    """Where a deal is possible: whether there was one, and its share of the best welfare."""
     for seed, scenario in enumerate(scenarios):
         front = hp.frontier(scenario)
         if front.nash is not None:

@@ -11,8 +11,8 @@ import numpy as np
 
 import hyperpact as hp
 
-PORTS = """Atlas3 Caduceus PonPokoAgent AgreeableAgent2018 AgentHerb TheFawkes MetaAgent2013 CUHKAgent OMACAgent
-IAMhaggler2012 ParsAgent RandomDance YXAgent ParsCat CaduceusDC16 Rubick"""
+PORTS = """Atlas3 Caduceus PonPokoAgent AgreeableAgent2018 AgentHerb TheFawkes MetaAgent2013 CUHKAgent
+OMACAgent IAMhaggler2012 ParsAgent RandomDance YXAgent ParsCat CaduceusDC16 Rubick"""
 OUTSIDE = [f"negmas_genius_agents.{name}" for name in PORTS.split()]
 OUTSIDE += ["negmas.sao.MiCRONegotiator", "negmas.sao.BoulwareTBNegotiator"]
 FIELD = [name for name in hp.strategies() if name != "pact"]

@@ -72,7 +72,7 @@ def reserved_value(ufun: Any) -> float:
 
 
 def ufun_of(party: Party) -> negmas.UtilityFunction:
-    """The party's utility before discounting. It is linear additive, and uncapped, if the party's is additive."""
+    """The party's utility before discounting. An additive one stays additive, and has no cap."""
     space = party.space
     issues = negmas.make_os([negmas.make_issue(list(domain), name) for name, domain in space.items()])
     common = {"outcome_space": issues, "reserved_value": party.reservation}

@@ -8,12 +8,18 @@ from hyperpact.model.space import Point
 from hyperpact.protocol.strategy import View
 
 _RETRY_WORTH = 0.1  # Those who refuse once mostly refuse again, so an earlier try adds only this share.
+_DOUBT_PER_SHORTFALL = 50
 
 
 class Outlook:
-    def __init__(self, view: View, ledger: Ledger, opponents: list[Opponent], candidates: Point) -> None:
-        """Keeps one of each candidate that meets our reservation value."""
-        self._view, self._opponents = view, opponents
+    def __init__(
+        self, view: View, ledger: Ledger, opponents: list[Opponent], candidates: Point, typical: float
+    ) -> None:
+        """Keeps one of each candidate that meets our reservation value.
+
+        A random contract is worth `typical` to us, and is supposed to be worth as much to everyone.
+        """
+        self._view, self._opponents, self._typical = view, opponents, typical
         utilities = view.party.utilities(candidates)
         rational = np.flatnonzero(utilities >= view.party.reservation)
         distinct = dict(zip(map(tuple, candidates[rational].tolist()), rational.tolist(), strict=True))
@@ -23,6 +29,8 @@ class Outlook:
         self._scores = [opponent.scores(self.points) for opponent in opponents]
         odds = [log_odds(o.features(scores, rows)) for o, scores in zip(opponents, self._scores, strict=True)]
         self._odds = np.reshape(odds, (len(opponents), len(chosen)))
+        self._doubts = self._doubts_of_rationality()
+        self._odds -= self._doubts
 
     def log_chances(self, time: float, final: bool, caution: float) -> Floats:
         """For each opponent and contract, the log of the chance that it accepts an offer made at `time`.
@@ -44,9 +52,20 @@ class Outlook:
                 worth += max(gains.max(), 0) * (1 if final else _RETRY_WORTH)
         return worth
 
-    def fairness(self, typical: float) -> Floats:
-        """The log of the Nash product, supposing that a random contract is worth `typical` to everyone."""
+    def fairness(self) -> Floats:
+        """The log of the estimated Nash product."""
         fairness = np.log(np.maximum(self.utilities - self._view.party.reservation, 1e-3))
         for opponent, scores in zip(self._opponents, self._scores, strict=True):
-            fairness += np.log(np.maximum(1 - (1 - typical) * scores / opponent.mean_score, 0.05))
-        return fairness
+            fairness += np.log(np.maximum(1 - (1 - self._typical) * scores / opponent.mean_score, 0.05))
+        return fairness - self._doubts.sum(axis=0)
+
+    def _doubts_of_rationality(self) -> Floats:
+        """Log-odds against the contracts that would leave an opponent below a reservation value like ours.
+
+        The worse its favourite is for us, the more of our gain over that must be its loss.
+        """
+        party = self._view.party
+        favourites = np.array([party.utilities(o.favourite[None])[0] for o in self._opponents])[:, None]
+        opposition = np.clip(1 - favourites / max(self._typical, 1e-9), 0, 1)
+        theirs = 1 - opposition * (self.utilities - favourites)
+        return _DOUBT_PER_SHORTFALL * np.clip(party.reservation - theirs, 0, 0.2)

@@ -19,6 +19,7 @@ _CLOSING_OFFERS = 3
 _MOST_PLANNED_OFFERS = 24
 _MOST_OPPONENTS = 8
 _FAIR_SLACK = 0.05  # The parties' estimates of the fair deal differ, so each asks a little less.
+_DEAL_BONUS = 0.005  # A deal in hand is preferred to a prospect of the same worth.
 _NOVELTY = 0.5  # In log-odds. New offers teach both sides, and some opponents repay them.
 _WAITING_SHARE = 0.6  # Of the remaining time, what holding out is expected to take.
 
@@ -30,7 +31,7 @@ class Pact(Strategy):
     discount, `patience` is the share of what is at stake that it spends on waiting.
     """
 
-    def __init__(self, caution: float = 1.0, firmness: float = 4.0, patience: float = 0.08) -> None:
+    def __init__(self, caution: float = 1.0, firmness: float = 4.0, patience: float = 0.2) -> None:
         self.caution = finite(caution, "caution")
         self.firmness = positive(firmness, "firmness")
         self.patience = positive(patience, "patience")
@@ -70,34 +71,34 @@ class Pact(Strategy):
 
     def _demand(self, view: View, later: int) -> float:
         """Falls from our best to the fair deal or the worth of waiting, and at the end to the latter."""
-        party, left = view.party, 1 - view.time
-        delay = party.discount ** (_WAITING_SHARE * left)
+        party, left, calm = view.party, 1 - view.time, math.exp(-self._patience_spent(view))
+        delay = party.discount ** (_WAITING_SHARE * left * (1 - calm))
         aim = max(self._waiting, self._fair - _FAIR_SLACK) * delay
-        aim += (self._best - aim) * left ** (1 / self.firmness) * math.exp(-self._patience_spent(view))
+        aim += (self._best - aim) * left ** (1 / self.firmness) * calm
         closing = min(max(later - 1, 0) / _CLOSING_OFFERS, 1)
         return min(max(party.reservation, closing * aim + (1 - closing) * self._waiting * delay), self._best)
 
     def _patience_spent(self, view: View) -> float:
-        stake = max(self._best - view.party.reservation, 0.01)
+        stake = max(self._fair - view.party.reservation, 0.01)
         return -math.log(view.party.discount) * view.time / (self.patience * stake)
 
     def _should_leave(self, view: View) -> bool:
         hoped = max(self._waiting, self._fair) * view.party.discount ** (1 - view.time)
-        return hoped < view.party.reservation and self._patience_spent(view) > 3 and view.round > 2
+        return hoped < view.party.reservation and self._patience_spent(view) > 2 and view.round > 2
 
     def _plan(self, view: View, later: int) -> float:
         """Choose the next few offers, and return the least utility that we accept now."""
         opponents = self._opponents(view)
         outlook = self._outlook(view, opponents, later)
         utilities, by_opponent = outlook.utilities, outlook.log_chances(view.time, later == 0, self.caution)
-        log_chances, fairness = by_opponent.sum(axis=0), outlook.fairness(self._typical)
+        log_chances, fairness = by_opponent.sum(axis=0), outlook.fairness()
         self._shortlist.keep(outlook.points, utilities, log_chances, fairness)
         self._foresee(view, outlook, fairness, later)
         self._planned_demand = demand = min(self._demand(view, later), utilities.max())
 
         merits, endgame = log_chances.copy(), later < _ENDGAME_OFFERS
         if endgame:
-            merits += np.log(np.maximum(utilities - min(self._waiting, demand), 0) + 1e-6)
+            merits += np.log(np.maximum(utilities - min(self._waiting, demand), _DEAL_BONUS))
         if later >= _CLOSING_OFFERS:
             merits += [_NOVELTY * (positions not in self._offered) for positions in outlook.positions]
         allowed = np.flatnonzero(utilities >= demand)
@@ -126,13 +127,13 @@ class Pact(Strategy):
             known.insert(0, view.offer.point[None])
         liking = sum((opponent.table for opponent in opponents), np.zeros(view.party.space.starts[-1]))
         candidates = self._shortlist.candidates(known, liking, self._demand(view, later))
-        return Outlook(view, self._ledger, opponents, candidates)
+        return Outlook(view, self._ledger, opponents, candidates, self._typical)
 
     def _foresee(self, view: View, outlook: Outlook, fairness: Floats, later: int) -> None:
         fallback = view.party.reservation
         if view.seat > 0 or view.seconds is not None:  # After our last offer we can still accept one.
             fallback += sum(self._handed) / len(self._handed)
-        self._waiting = min(outlook.worth_of_waiting(later, fallback, self.caution), self._best)
+        self._waiting = min(outlook.worth_of_waiting(later, fallback, self.caution) - _DEAL_BONUS, self._best)
         self._fair = outlook.utilities[fairness.argmax()]
 
 

@@ -42,16 +42,20 @@ def test_it_waits_for_a_conceder_and_settles_with_a_hardliner(seat):
     assert hp.negotiate(pie(), {seat: "pact"}, strategy=Hardliner, rounds=60).payoffs[seat] >= 0.1
 
 
+def test_it_finds_the_only_deal_that_meets_both_reservation_values():
+    assert hp.negotiate(pie(reservation=0.5)).contract == {"share": 5}
+
+
 def test_a_discount_hurries_it():
     patient, hurried = (hp.negotiate(additive(0, 2, discount=discount)) for discount in (1, 0.3))
     assert hurried.ending == "agreement"
-    assert hurried.time < 0.3 < patient.time
+    assert hurried.time < 0.5 < patient.time
 
 
 def test_it_leaves_early_when_waiting_cannot_pay():
     result = hp.negotiate(pie(reservation=0.7, discount=0.5), {"a": "pact", "b": Hardliner})
     assert result.ending == "walk-away"
-    assert result.payoffs["a"] > 0.65
+    assert result.payoffs["a"] > 0.6  # Staying to the end pays 0.35.
 
 
 def test_the_model_ranks_what_was_backed_over_the_unknown_over_what_was_refused():
