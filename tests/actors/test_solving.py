@@ -77,12 +77,14 @@ def test_shards_load_their_parts_with_or_without_the_file(has_file, tmp_path, mo
     monkeypatch.setattr(packed, "MAPPED_FROM_BYTES", 1)
     party = packed.read(tmp_path / "graph.msgpack").party("p2")
     select, copied = type(party.graph).select, []
-    monkeypatch.setattr(type(party.graph), "select", lambda *given: (copied.append(1), select(*given))[1])
+    monkeypatch.setattr(
+        type(party.graph), "select", lambda *given: (copied.append(given[0]), select(*given))[1]
+    )
     if not has_file:
         (tmp_path / "graph.msgpack").unlink()
     with crew_on("local") as crew:
         found = Deployment(crew, party.graph, 2).network.search(Task(Goal.SEARCH, 30))
-    assert len(copied) == (1 if has_file else 3)  # A sample, and each part that this process had to send.
+    assert copied.count(party.graph) == (1 if has_file else 3)  # A sample, and each part that it sent.
     assert "layout" not in vars(party)
     assert found.values.max() == pytest.approx(optimum_of(party))
 
