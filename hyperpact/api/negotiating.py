@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hyperpact.agents.lookup import BUILT_IN, DEFAULT, StrategyLike, find_strategy, summary
+from hyperpact.api.scenarios import as_scenario
 from hyperpact.api.shown import Shown
 from hyperpact.errors import InputError, positive, whole
 from hyperpact.files import PathLike, check_writable
@@ -43,7 +44,7 @@ class Negotiation(Shown):
 
 
 def negotiate(
-    scenario: Scenario,
+    scenario: Scenario | PathLike,
     seat: Mapping[str, StrategyLike] | None = None,
     *,
     strategy: StrategyLike = DEFAULT,
@@ -61,11 +62,9 @@ def negotiate(
     `seat` maps parties to their strategies, and `strategy` plays for the rest. `watch(seat, time)` is called
     before each move, for showing progress.
     """
-    if not isinstance(scenario, Scenario):
-        raise InputError("the first argument must be a scenario, such as hyperpact.load(path) returns")
     if seat is not None and not isinstance(seat, Mapping):
         raise InputError("seat must map parties to strategies; for one in every seat, use strategy=")
-    scenario = scenario.only(parties)
+    scenario = as_scenario(scenario, parties)
     names, seated = list(scenario.parties), list(scenario.parties.values())
     if len(names) < 2:
         raise InputError(f"a negotiation needs at least two parties, and there is only {names[0]!r}")

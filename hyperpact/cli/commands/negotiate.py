@@ -7,7 +7,6 @@ from rich.progress import Progress
 
 from hyperpact.agents.lookup import DEFAULT
 from hyperpact.api import negotiating
-from hyperpact.api.scenarios import load
 from hyperpact.cli.common import (
     Json,
     Parties,
@@ -54,9 +53,10 @@ def negotiate(
     with to_stderr(), Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Negotiating", total=1)
         result = negotiating.negotiate(
-            load(scenario, parties=names(parties)),
+            scenario,
             _seats(seat or []),
             strategy=strategy,
+            parties=names(parties),
             rounds=rounds,
             seconds=seconds,
             seed=seed,
