@@ -19,7 +19,7 @@ class Outlook:
 
         A random contract is worth `typical` to us, and is supposed to be worth as much to everyone.
         """
-        self._view, self._opponents, self._typical = view, opponents, typical
+        self._view, self._opponents, self._typical = view, opponents, max(typical, 1e-9)
         utilities = view.party.utilities(candidates)
         rational = np.flatnonzero(utilities >= view.party.reservation)
         distinct = dict(zip(map(tuple, candidates[rational].tolist()), rational.tolist(), strict=True))
@@ -66,6 +66,6 @@ class Outlook:
         """
         party = self._view.party
         favourites = np.array([party.utilities(o.favourite[None])[0] for o in self._opponents])[:, None]
-        opposition = np.clip(1 - favourites / max(self._typical, 1e-9), 0, 1)
+        opposition = np.clip(1 - favourites / self._typical, 0, 1)
         theirs = 1 - opposition * (self.utilities - favourites)
         return _DOUBT_PER_SHORTFALL * np.clip(party.reservation - theirs, 0, 0.2)

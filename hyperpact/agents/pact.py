@@ -6,6 +6,7 @@ from collections import deque
 import numpy as np
 
 from hyperpact.agents.acceptance import Ledger, Opponent
+from hyperpact.agents.countdown import Countdown
 from hyperpact.agents.outlook import Outlook
 from hyperpact.agents.shortlist import Shortlist
 from hyperpact.errors import finite, positive
@@ -13,7 +14,6 @@ from hyperpact.model.graph import Floats
 from hyperpact.model.space import Contract
 from hyperpact.protocol.strategy import Accept, Move, Offer, Strategy, View, WalkAway
 
-_STEPS = 400  # A longer negotiation is planned as if it had this many rounds.
 _ENDGAME_OFFERS = 6
 _CLOSING_OFFERS = 3
 _MOST_PLANNED_OFFERS = 24
@@ -46,6 +46,7 @@ class Pact(Strategy):
         self._offered: set[tuple[int, ...]] = set()
         self._planned: list[tuple[int, ...]] = []
         self._planned_demand = self._best
+        self._countdown = Countdown()
 
     def act(self, view: View) -> Move:
         party = view.party
@@ -56,7 +57,7 @@ class Pact(Strategy):
         utility = -math.inf if view.offer is None else party.utility(view.offer)
         support = (view.acceptances + 1) / (view.seats - 1)
         self._handed.append(max(utility - party.reservation, 0) * support**2)
-        later = _later_offers(view)
+        later = self._countdown.later_offers(view)
         if later < 0 and utility >= party.reservation:
             return Accept()
         enough = self._demand(view, later)
@@ -135,15 +136,3 @@ class Pact(Strategy):
             fallback += sum(self._handed) / len(self._handed)
         self._waiting = min(outlook.worth_of_waiting(later, fallback, self.caution) - _DEAL_BONUS, self._best)
         self._fair = outlook.utilities[fairness.argmax()]
-
-
-def _later_offers(view: View) -> int:
-    """How many of our offers after this one can still be answered by all; -1 if not even this one can."""
-    later = _STEPS
-    if view.rounds is not None:
-        later = view.rounds - view.round - (view.seat > 0)
-        later = min(later, math.ceil(later * _STEPS / view.rounds)) if later > 0 else later
-    if view.seconds is not None:
-        margin = min(max(0.01 / view.seconds, 0.002), 0.03)  # A busy machine can stall for some milliseconds.
-        later = min(later, view.turns_left - 2, math.floor((1 - margin - view.time) * _STEPS))
-    return later

@@ -3,6 +3,10 @@
 from hyperpact.errors import positive
 from hyperpact.protocol.strategy import Accept, Move, Offer, Strategy, View, WalkAway
 
+_LEAST_CONCESSION = (
+    0.02  # Times the time left: it repeats its offer until its demand has fallen by this much.
+)
+
 
 class TimeBased(Strategy):
     """Lowers its demand from its best utility to its reservation value as time to the power `exponent`."""
@@ -12,6 +16,7 @@ class TimeBased(Strategy):
 
     def set_up(self, view: View) -> None:
         self.best = view.party.utility(view.party.queries.best())
+        self._offer, self._offered_at = Offer(view.party.queries.best()), self.best
 
     def act(self, view: View) -> Move:
         party = view.party
@@ -20,7 +25,9 @@ class TimeBased(Strategy):
         demand = self.best - (self.best - party.reservation) * view.time**self.exponent
         if view.offer is not None and party.utility(view.offer) >= demand:
             return Accept()
-        return Offer(party.queries.just_above(demand, view.rng))
+        if self._offered_at - demand > _LEAST_CONCESSION * (1 - view.time):
+            self._offer, self._offered_at = Offer(party.queries.just_above(demand, view.rng)), demand
+        return self._offer
 
 
 class Boulware(TimeBased):

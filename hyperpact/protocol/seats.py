@@ -60,6 +60,8 @@ class LocalSeat:
         self._space = view.party.space
         self._ranges = [range(size) for size in self._space.sizes.tolist()]
         self._strategy: Strategy | None = None
+        self._last_offer: object = self  # Offers are often repeated, and need checking only once.
+        self._last_move: PlainMove
 
     def start(self, seconds: float | None) -> None:
         _guarded(seconds, self._start)
@@ -81,8 +83,11 @@ class LocalSeat:
         self._view.advance(records, round, time)
         move = self._strategy.act(self._view)
         if isinstance(move, Offer):
-            contract = self._checked(move.contract)
-            return OFFER, contract.positions, contract.between
+            contract = move.contract
+            if contract is not self._last_offer:
+                contract = self._last_offer = self._checked(contract)
+                self._last_move = OFFER, contract.positions, contract.between
+            return self._last_move
         if isinstance(move, Accept | WalkAway):
             return ACCEPT if isinstance(move, Accept) else WALK_AWAY, (), ()
         raise SeatFailure(
