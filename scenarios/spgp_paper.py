@@ -6,6 +6,7 @@ GENIUS_FOLDER is any folder that has the four domains' folders somewhere below i
 """
 
 import argparse
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +23,6 @@ DOMAINS = {  # Each one's folder, and its nine ordinary profiles.
 }
 PAPER = ["spgp", "metaagent", "omac", "thefawkes", "cuhkagent", "iamhaggler2012"]
 GAME_DOMAIN = "Tram"
-DRAWS = 180  # On each domain. Every strategy plays every draw.
 
 
 def load_domains(genius):
@@ -92,33 +92,40 @@ def domain_figure(result):
     return figure
 
 
-def sink_table(game):
-    """Where significant deviations lead."""
-    rows = [
-        [sink.kind, "; ".join(game.mixes[index].name for index in sink.mixes), f"{sink.basin:.0%}"]
-        for sink in game.sinks
+def game_row(name, game):
+    """How many mixes a significant deviation leaves, to which strategies, and where such deviations end."""
+    switches = Counter(mix.deviation.new for mix in game.mixes if mix.deviation)
+    decided = [sink for sink in game.sinks if sink.kind != "undecided"]
+    ends = [f"{sink.kind}: {' → '.join(game.mixes[index].name for index in sink.mixes)}" for sink in decided]
+    measured = [mix for mix in game.mixes if mix.regret is not None]
+    return [
+        name,
+        f"{switches.total()} of {game.possible}",
+        ", ".join(f"{strategy} {count}" for strategy, count in switches.most_common()) or "none",
+        "; ".join(ends) or "none shown",
+        min(measured, key=lambda mix: mix.regret).name if measured else "unknown",
     ]
-    return table(["End", "Mixes", "Share of mixes that lead there"], rows)
 
 
 def write_results(result, folder):
     games = {
-        "distinct": result.game_of(GAME_DOMAIN, distinct=True),
-        "all": result.game_of(GAME_DOMAIN),
+        f"{(domain or 'pooled').lower()}-{'distinct' if distinct else 'all'}": result.game_of(
+            domain, distinct=distinct
+        )
+        for domain in (GAME_DOMAIN, None)
+        for distinct in (True, False)
     }
+    headings = ["Game", "Unstable mixes", "Best switches, to", "Equilibria and cycles", "Mix of least regret"]
     sections = {
         f"Table I: {result.sessions:,} negotiations, {result.failed} failed": overall_table(result),
         "Utility by domain": domain_table(result),
-        **{
-            f"{GAME_DOMAIN}: {kind} mixes ({game.possible})": sink_table(game) for kind, game in games.items()
-        },
+        "Deviations": table(headings, [game_row(name, game) for name, game in games.items()]),
     }
     text = "\n".join(f"## {title}\n\n{body}" for title, body in sections.items())
     (folder / "tables.md").write_text(text, encoding="utf-8")
     domain_figure(result).savefig(folder / "domains.png")
     for kind, game in games.items():
-        for plot in game_plots(game):
-            plot.figure().savefig(folder / f"{plot.name}-{kind}.png")
+        game_plots(game)[0].figure().savefig(folder / f"deviations-{kind}.png")
     print(f"# {folder}\n\n{text}")
 
 
@@ -128,6 +135,7 @@ def main(arguments=None):
     )
     parser.add_argument("genius", type=Path)
     parser.add_argument("--out", type=Path, default=Path("spgp-results"), help="a stopped run resumes here")
+    parser.add_argument("--draws", type=int, default=180, help="on each domain; every strategy plays each")
     parser.add_argument("--quick", action="store_true", help="a few short negotiations, to see that it runs")
     parser.add_argument("--ray", help="local, auto or an address; the default is this process")
     options = parser.parse_args(arguments)
@@ -135,7 +143,7 @@ def main(arguments=None):
         scenarios = load_domains(options.genius)
         for name, strategies in ("paper", PAPER), ("with-pact", [*PAPER, "pact"]):
             folder = options.out / (f"{name}-quick" if options.quick else name)
-            draws = len(DOMAINS) * (2 if options.quick else DRAWS)
+            draws = len(DOMAINS) * (2 if options.quick else options.draws)
             size = {"sessions": draws * len(strategies), "rounds": 12 if options.quick else 180}
             write_results(
                 hp.tournament(scenarios, strategies, folder, seats=3, ray=options.ray, **size), folder

@@ -91,14 +91,12 @@ class SPGP(Bargainer):
         if self.hopeful:
             self.last_hope = view.time
 
-        target = self.target(view)
-        if view.offer is not None and (
-            view.offer in self.proposed or view.party.utility(view.offer) >= target
-        ):
+        target, offer = self.target(view), view.offer
+        if offer is not None and (offer in self.proposed or view.party.utility(offer) >= target):
             return Accept()
         if view.time - self.last_hope > self.patience:
             return WalkAway()
-        bid = self.favourite if view.offer is None else self._bid(view, target)
+        bid = self.favourite if offer is None else self._bid(view, target)
         self.proposed.add(bid)
         return Offer(bid)
 
@@ -112,9 +110,8 @@ class SPGP(Bargainer):
         return reservation + (least - reservation) * time_left**exponent
 
     def end(self, view: View) -> None:
-        view.notes["course"] = dict(
-            zip(("time", "target", "turning_point"), np.transpose(self.course), strict=False)
-        )
+        columns = np.reshape(self.course, (-1, 3)).T
+        view.notes["course"] = dict(zip(("time", "target", "turning_point"), columns, strict=True))
         view.notes["forecasts"] = forecasts = []
         for row, (times, means) in sorted(self.fitted.items()):
             mean, deviation = self.forecasters[row].predict(_HORIZON)
@@ -162,10 +159,8 @@ class SPGP(Bargainer):
             return self.candidates(view, target, np.inf, count)
         # The welfare is no sum over issues, so search maximises the opponents' total. A search serves a small
         # range of targets until the time has doubled.
-        level, age = (
-            max(math.ceil(target * _LEVELS) / _LEVELS, view.party.reservation),
-            self.timeline.closed.bit_length(),
-        )
+        level = max(math.ceil(target * _LEVELS) / _LEVELS, view.party.reservation)
+        age = self.timeline.closed.bit_length()
         if (level, age) not in self.searched:
             self.searched[level, age] = view.party.queries.best_by(self.tables.sum(axis=0), level).point
         return np.vstack((self.searched[level, age], self.candidates(view, target, np.inf, _SAMPLES)))

@@ -118,4 +118,4 @@ def test_the_papers_experiment_writes_its_tables_and_figures(corpus, tmp_path):
             "utf-8"
         )
         assert (tmp_path / folder / "domains.png").stat().st_size > 0
-        assert (tmp_path / folder / "deviations-distinct.png").stat().st_size > 0
+        assert (tmp_path / folder / "deviations-tram-distinct.png").stat().st_size > 0

@@ -86,6 +86,7 @@ def test_a_forecast_follows_a_concession_and_widens_with_distance():
     assert 0.01 < deviations[0] < deviations[1] < 0.06
 
 
+@pytest.mark.filterwarnings("ignore:invalid value")  # From SciPy's skewness, which is not used.
 def test_truncated_means_match_scipy():
     means, deviations = (grid.ravel() for grid in np.meshgrid([-2, -0.05, 0.3, 0.9, 1.2, 4], [0.003, 0.1, 3]))
     expected = truncnorm.mean(-means / deviations, (1 - means) / deviations, means, deviations)
