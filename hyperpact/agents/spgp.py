@@ -94,7 +94,7 @@ class SPGP(Bargainer):
         target, offer = self.target(view), view.offer
         if offer is not None and (offer in self.proposed or view.party.utility(offer) >= target):
             return Accept()
-        if view.time - self.last_hope > self.patience:
+        if 1 - view.party.discount ** (view.time - self.last_hope) > self.patience:
             return WalkAway()
         bid = self.favourite if offer is None else self._bid(view, target)
         self.proposed.add(bid)
@@ -133,7 +133,7 @@ class SPGP(Bargainer):
             return
         payoffs = _POOLS[self.pool](expected, axis=0) * party.discount**times
         self.turning_point = min(times[payoffs >= payoffs.max() - _TIE][-1], self.latest_point)
-        self.hopeful = party.discount == 1 or payoffs.max() >= party.payoff(party.reservation, now)
+        self.hopeful = payoffs.max() >= party.payoff(party.reservation, now)
 
     def _learn_preferences(self, view: View) -> None:
         space, ranks = view.party.space, self.opponents.ranks()

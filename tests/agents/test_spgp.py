@@ -57,8 +57,8 @@ def test_its_target_falls_to_the_best_offer_by_the_turning_point_and_then_to_the
         assert agent.target(view) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize(("discount", "ending"), [(0.5, "walk-away"), (1.0, "deadline")])
-def test_it_leaves_a_hopeless_negotiation_only_if_waiting_costs(discount, ending):
+@pytest.mark.parametrize(("discount", "ending"), [(0.5, "walk-away"), (0.9, "deadline"), (1.0, "deadline")])
+def test_it_leaves_a_hopeless_negotiation_only_if_waiting_costs_much(discount, ending):
     assert against(lambda time: 10, haggle(reservation=0.5, discount=discount)).ending == ending
 
 
