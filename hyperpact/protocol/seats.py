@@ -148,10 +148,10 @@ def _guarded(seconds: float | None, function: Callable[..., T], *arguments: Any)
     except (SeatFailure, KeyboardInterrupt):
         raise
     except BaseException as error:  # A strategy's sys.exit() is its failure too.
-        raise SeatFailure(_own_traceback(error)) from None
+        raise SeatFailure(own_traceback(error)) from None
 
 
-def _own_traceback(error: BaseException) -> str:
+def own_traceback(error: BaseException) -> str:
     """The traceback from the strategy's first frame on."""
     frames = error.__traceback__
     while frames and frames.tb_frame.f_globals.get("__package__") == __package__:
