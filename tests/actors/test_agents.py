@@ -40,11 +40,9 @@ def killing_at(*turns):
 
 
 def test_a_killed_agent_plays_on_as_if_undisturbed():
-    options = {"seat": {"p1": "spgp"}, "strategy": "pact", "rounds": 60, "seed": 3}
-    here, there = (
-        hp.negotiate(PAIR, **options),
-        hp.negotiate(PAIR, ray="local", watch=killing_at(30), **options),
-    )
+    options = {"seat": {"p1": "spgp"}, "strategy": "boulware", "rounds": 60, "seed": 3}
+    here = hp.negotiate(PAIR, **options)
+    there = hp.negotiate(PAIR, ray="local", watch=killing_at(len(here.trace) // 4 * 2), **options)
     assert essence(there) == essence(here) and there.notes == here.notes
     assert there.actors == {"issue": 0, "constraint": 0, "agent": 2, "mediator": 0}
     calls = len(here.trace) + 4
@@ -53,8 +51,8 @@ def test_a_killed_agent_plays_on_as_if_undisturbed():
 
 @pytest.mark.usefixtures("one_pool")
 def test_all_agents_of_a_killed_pool_are_recovered():
-    there = hp.negotiate(CROWD, rounds=3, ray="local", watch=killing_at(100))
-    assert essence(there) == essence(hp.negotiate(CROWD, rounds=3))
+    there = hp.negotiate(CROWD, strategy="boulware", rounds=3, ray="local", watch=killing_at(100))
+    assert essence(there) == essence(hp.negotiate(CROWD, strategy="boulware", rounds=3))
 
 
 class Exits(Boulware):

@@ -21,7 +21,8 @@ class Idle: pass
 with crew_on("local") as crew:
     crew.start(Role("agent", Idle), [()])
     print(flush=True)
-    time.sleep(600)
+    while True:  # A signal that lands on one of Ray's threads would not end a long sleep.
+        time.sleep(0.05)
 """
 
 TWO_JOBS = """
