@@ -37,17 +37,11 @@ def kill_actor(class_name, choice=0, delay=0.0):
 
 
 def kill_node(holder):
-    """End the processes below the one that holds a node, all at once, as when a machine loses power."""
-    others = [
-        process for process in psutil.Process(holder).children(recursive=True) if process.pid != os.getpid()
-    ]
-    on_that_node = holder in [parent.pid for parent in psutil.Process().parents()]
-    for number in (signal.SIGSTOP, signal.SIGKILL):
-        for process in others:
-            with suppress(psutil.NoSuchProcess):
-                process.send_signal(number)
-    if on_that_node:
-        os.kill(os.getpid(), signal.SIGKILL)
+    """Kill the processes below the one that holds a node. If this is one of them, it goes last."""
+    processes = psutil.Process(holder).children(recursive=True)
+    for process in sorted(processes, key=lambda process: process.pid == os.getpid()):
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
 
 
 def at_turns(blows):

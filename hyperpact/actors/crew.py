@@ -38,7 +38,6 @@ class Role(NamedTuple):
     actor_class: type
     memory: float = ACTOR_MEMORY
     cores: float = 0.1  # How much of a core one keeps busy. The autoscaler adds nodes to match.
-    threads: int = 1  # Calls that may run at once in a class without `async` methods.
 
 
 class _Order(NamedTuple):
@@ -96,8 +95,6 @@ class Crew:
     def _create(self, order: _Order) -> Actor:
         role = order.role
         options = {"num_cpus": role.cores, "memory": int(role.memory), "scheduling_strategy": "SPREAD"}
-        if role.threads > 1:
-            options["max_concurrency"] = role.threads
         actor = (
             _remote(role.actor_class).options(enable_task_events=False, **options).remote(*order.arguments)
         )
