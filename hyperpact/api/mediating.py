@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from hyperpact.agents.lookup import Kind, find
+from hyperpact.api.scenarios import as_scenario
 from hyperpact.api.shown import Shown
 from hyperpact.errors import InputError, at, positive, unknown, whole
 from hyperpact.files import PathLike, check_writable
@@ -45,7 +46,7 @@ class Mediation(Shown):
 
 
 def mediate(
-    scenario: Scenario,
+    scenario: Scenario | PathLike,
     *,
     parties: Sequence[str] | None = None,
     mediator: str | Mediator | Callable[[], Mediator] = "max-sum",
@@ -61,9 +62,7 @@ def mediate(
 
     `objective` is `sum`, `nash` or `min`. `weights` gives some parties another weight than 1.
     """
-    if not isinstance(scenario, Scenario):
-        raise InputError(f"mediate takes a scenario, as from hyperpact.load, not {type(scenario).__name__}")
-    scenario = scenario.only(parties)
+    scenario = as_scenario(scenario, parties)
     if objective not in OBJECTIVES:
         raise unknown("objective", objective, OBJECTIVES)
     if actors is not None and ray is None:

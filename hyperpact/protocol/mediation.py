@@ -52,7 +52,7 @@ def run_mediation(panel: Panel, terms: Terms, network: Network | None = None) ->
         hearing = Hearing(terms.space, terms.parties, objective, caps, rounds, rng, panel, network)
         for proposal in itertools.islice(mediator.proposals(hearing), rounds):
             proposals.append(hearing.point(proposal))
-    except Exception as raised:
+    except (Exception, SystemExit) as raised:
         if isinstance(raised, HyperpactError) and not isinstance(raised, InputError):
             raise  # The agents could not be reached, which is not the mediator's doing.
         error = f"{type(raised).__name__}: {raised}"

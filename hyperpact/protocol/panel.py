@@ -109,7 +109,7 @@ class Agent:
         utilities = self.utilities(points)
         changes = utilities[1:] - utilities[0]
         sizes = np.abs(changes)
-        self._changes_seen += np.count_nonzero(changes)
+        self._changes_seen += int(np.count_nonzero(changes))
         self._change_total += sizes.sum()
         strong = sizes * self._changes_seen > self._change_total
         strong |= np.minimum(utilities[1:], utilities[0]) < self._party.reservation

@@ -3,7 +3,6 @@ from typing import Annotated
 import typer
 
 from hyperpact.api import mediating
-from hyperpact.api.scenarios import load
 from hyperpact.cli.common import (
     Actors,
     Json,
@@ -51,7 +50,8 @@ def mediate(
     """
     with working("Mediating"):
         result = mediating.mediate(
-            load(scenario, parties=names(parties)),
+            scenario,
+            parties=names(parties),
             mediator=mediator,
             objective=objective,
             weights=_weights(weights),

@@ -62,7 +62,9 @@ def _pass_messages(hearing: Hearing) -> Candidates:
         for round_ in range(_RUN_LENGTH):
             # Feeding beliefs back, more as the run goes on, settles ties between contracts.
             issues.hear("mediator", noise + issues.beliefs * _REINFORCEMENT * round_ / _RUN_LENGTH)
-            messages = hearing.panel.ask("message", issues.beliefs, damping, round_ == 0, each=weights)
+            messages = hearing.panel.ask(
+                "message", issues.beliefs, damping, round_ == 0, each=weights.tolist()
+            )
             for party, message in enumerate(messages):
                 issues.hear(party, message)
             points = issues.decode()[None]
