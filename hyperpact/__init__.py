@@ -1,32 +1,6 @@
 """Automated negotiation among many parties over many interdependent issues."""
 
-import importlib
-from typing import Any
+import lazy_loader
 
-_MODULES = {
-    "errors": "HyperpactError InputError",
-    "model.constraints": "Bell Constraint Cube Plane Table",
-    "model.space": "Contract Space",
-    "preferences.generator": "generate",
-    "preferences.party": "Party",
-    "preferences.scenario": "Scenario",
-    "protocol.strategy": "Accept Offer Strategy View WalkAway",
-    "protocol.mediator": "Mediator",
-    "agents.sparse_gp": "SPGPRegressor",
-    "actors.runtime": "connect",
-    "api.checking": "Check check",
-    "api.scenarios": "Evaluation convert evaluate examples load save",
-    "api.solving": "Solution solve",
-    "api.negotiating": "Negotiation negotiate strategies",
-    "api.mediating": "Mediation mediate",
-    "api.frontiers": "Frontier frontier",
-    "api.tournaments": "Tournament open_tournament tournament",
-}
-_MODULE_OF = {name: module for module, names in _MODULES.items() for name in names.split()}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module 'hyperpact' has no attribute {name!r}")
-    globals()[name] = getattr(importlib.import_module(f"hyperpact.{_MODULE_OF[name]}"), name)
-    return globals()[name]
+# The public names are in __init__.pyi. Each is imported on first use, so that a job loads only what it needs.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -13,6 +13,12 @@ from numba.core import event
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_INNER: dict[str, Any] = {
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
 
 _compiling = event.TimingListener()
 event.register("numba:compiler_lock", _compiling)
@@ -33,11 +39,9 @@ def inner(function: F) -> F:
 
     That lets it skip reference counting, which costs more than a message does.
     """
-    options = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(F, njit(**options)(function))
+    return cast(F, njit(**_INNER)(function))
 
 
 def inline(function: F) -> F:
     """An inner function that is copied into its callers, since passing its arrays would cost more than it."""
-    options = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(F, njit(forceinline=True, **options)(function))
+    return cast(F, njit(forceinline=True, **_INNER)(function))

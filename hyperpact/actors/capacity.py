@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import psutil
 import ray
+import yaml
 from ray._private.state import available_resources_per_node
-from ruamel.yaml import YAML
 
 MEGABYTE = 2**20
 ACTOR_MEMORY = 150 * MEGABYTE  # A worker with NumPy and compiled kernels, before its data.
@@ -63,7 +63,7 @@ def _autoscaler_config() -> dict[str, Any] | None:
         for word in words if ours in words else ():
             option, _, file = word.partition("=")
             if option == "--autoscaling-config" and Path(file).is_file():
-                return YAML(typ="safe").load(Path(file))
+                return yaml.safe_load(Path(file).read_bytes())
     return None
 
 

@@ -108,7 +108,7 @@ class Opponent:
         self._verdicts[1, refused] = _recency(refused_at, now) ** (2 / 3)
         self.favourite = ledger.points[backed[0]]  # What it backed first is what it likes most.
         self.table = ledger.liking(ledger.points[backed], 1 / np.sqrt(np.arange(1, len(backed) + 1)))
-        self.mean_score = min(self.table @ ledger.shares, -1e-9)  # Of a random contract.
+        self.mean_score = min(float(self.table @ ledger.shares), -1e-9)  # Of a random contract.
 
         weights = _recency(backed_at, now)
         scores, total = self.scores(ledger.points[backed]), weights.sum()

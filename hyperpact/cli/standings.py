@@ -35,9 +35,8 @@ def print_ranking(result: Tournament) -> None:
         say(f"{top.better} leads {top.worse} by {top.difference.mean:.3f}: {verdict} (p = {top.p:.2g}).")
     for failure in result.failures[:_MOST_FAILURES]:
         who = "Nobody's fault" if failure.strategy is None else f"{failure.strategy} failed"
-        say(
-            f"{who} in {failure.count:,} of the negotiations, first in session {failure.session}: {failure.reason}"
-        )
+        when = f"in {failure.count:,} of the negotiations, first in session {failure.session}"
+        say(f"{who} {when}: {failure.reason}")
     if len(result.failures) > _MOST_FAILURES:
         say(
             f"... and {len(result.failures) - _MOST_FAILURES:,} more kinds of failure; --json gives them all."

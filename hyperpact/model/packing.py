@@ -117,7 +117,7 @@ def _interval(domain: Domain, bounds: Mapping[str, Any]) -> Sequence[int]:
     if domain.ordered:
         low, high = (finite(bounds[key], key) if key in bounds else None for key in ("min", "max"))
         numbers = np.array(list(domain))
-        return np.flatnonzero(numbers == numbers.clip(low, high)).tolist() if _rising(low, high) else []
+        return np.flatnonzero(numbers == np.clip(numbers, low, high)).tolist() if _rising(low, high) else []
     first, last = bounds.get("min", domain[0]), bounds.get("max", domain[len(domain) - 1])
     return range(domain.position(first), domain.position(last) + 1)
 

@@ -42,7 +42,7 @@ def best_points(party: Party, best: Point, top: int, apart: int, budget: Budget)
 def _listed(ranked: Point, top: int, apart: int) -> Point:
     if apart <= 1:
         return ranked[:top]
-    chosen = []
+    chosen: list[Point] = []
     while len(ranked) and len(chosen) < top:
         chosen.append(ranked[0].copy())
         ranked = ranked[(ranked != ranked[0]).sum(axis=1) >= apart]

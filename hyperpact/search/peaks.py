@@ -82,11 +82,11 @@ def _moved_apart(layout: Layout, start: Point, chosen: Point, apart: int, stake:
                     and walk.earnings[x] > least
                     and (new == old or walk.earnings[x] > walk.earnings[new])
                 ):
-                    new = x
+                    new = np.int64(x)
             if new != old:
                 for k in range(len(chosen)):
                     shortfalls[k] += int(chosen[k, i] == new) - int(chosen[k, i] == old)
-                move(layout, walk, i, new)
+                move(layout, walk, i, int(new))
                 moved = True
         if not moved and shortfalls.max() <= 0:
             break

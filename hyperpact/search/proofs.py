@@ -141,11 +141,11 @@ def _most_in_doubt(layout: Layout, issues: Order, order: Order, tree: _Tree) -> 
             slack += tree.messages[layout.edges[e].slot + tree.guess[layout.edges[e].issue]]
         for e in range(constraint.first, constraint.end):
             tree.slack[layout.edges[e].issue] += slack
-    chosen, most = -1, -np.inf
+    chosen, most = np.int64(-1), -np.inf
     for i in issues:
         if tree.slack[i] > most and _open_count(layout, tree, i) > 1:
             chosen, most = np.int64(i), tree.slack[i]
-    return chosen
+    return int(chosen)
 
 
 @inner
