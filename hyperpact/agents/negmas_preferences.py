@@ -17,7 +17,7 @@ from hyperpact.preferences.party import Party
 try:
     import negmas
 except ModuleNotFoundError:
-    raise InputError("this needs NegMAS: pip install 'hyperpact[negmas]'") from None
+    raise InputError("this needs NegMAS: pip install negmas") from None
 
 from negmas.preferences.discounted import DiscountedUtilityFunction
 
