@@ -29,8 +29,8 @@ class Outlook:
         self._scores = [opponent.scores(self.points) for opponent in opponents]
         odds = [log_odds(o.features(scores, rows)) for o, scores in zip(opponents, self._scores, strict=True)]
         self._odds = np.reshape(odds, (len(opponents), len(chosen)))
-        self._doubts = self._doubts_of_rationality()
-        self._odds -= self._doubts
+        self.doubts = self._doubts_of_rationality()
+        self._odds -= self.doubts
 
     def log_chances(self, time: float, final: bool, caution: float) -> Floats:
         """For each opponent and contract, the log of the chance that it accepts an offer made at `time`.
@@ -57,7 +57,7 @@ class Outlook:
         fairness = np.log(np.maximum(self.utilities - self._view.party.reservation, 1e-3))
         for opponent, scores in zip(self._opponents, self._scores, strict=True):
             fairness += np.log(np.maximum(1 - (1 - self._typical) * scores / opponent.mean_score, 0.05))
-        return fairness - self._doubts.sum(axis=0)
+        return fairness - self.doubts.sum(axis=0)
 
     def _doubts_of_rationality(self) -> Floats:
         """Log-odds against the contracts that would leave an opponent below a reservation value like ours.

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from hyperpact.agents.countdown import Countdown
 from hyperpact.agents.outlook import Outlook
 from hyperpact.agents.shortlist import Shortlist
 from hyperpact.errors import finite, positive
-from hyperpact.model.graph import Floats
+from hyperpact.model.graph import Floats, Indices
 from hyperpact.model.space import Contract
 from hyperpact.protocol.strategy import Accept, Move, Offer, Strategy, View, WalkAway
 
@@ -22,6 +23,13 @@ _FAIR_SLACK = 0.05  # The parties' estimates of the fair deal differ, so each as
 _DEAL_BONUS = 0.005  # A deal in hand is preferred to a prospect of the same worth.
 _NOVELTY = 0.5  # In log-odds. New offers teach both sides, and some opponents repay them.
 _WAITING_SHARE = 0.6  # Of the remaining time, what holding out is expected to take.
+_UNSEEN_STAKE, _SEEN_PER_CONTRACT = 0.35, 5
+
+
+class _Choice(NamedTuple):
+    ranked: Indices  # The outlook's contracts that meet the demand, best first.
+    demand: float
+    gain: float  # What the most promising of them is expected to add to the worth of waiting.
 
 
 class Pact(Strategy):
@@ -42,10 +50,12 @@ class Pact(Strategy):
         self._typical = party.utilities(view.rng.integers(sizes, size=(100, len(sizes)))).mean()
         self._ledger, self._shortlist = Ledger(party.space, view.seats), Shortlist(party, view.rng)
         self._waiting = self._fair = self._best  # Our utility if we play on, and at the Nash point.
+        self._credibility = 1.0  # That the others could afford that point.
         self._handed: deque[float] = deque(maxlen=4)  # What accepting would have gained on recent turns.
         self._offered: set[tuple[int, ...]] = set()
         self._planned: list[tuple[int, ...]] = []
         self._planned_demand = self._best
+        self._script: list[tuple[Contract, float]] = []
         self._countdown = Countdown()
 
     def act(self, view: View) -> Move:
@@ -60,7 +70,9 @@ class Pact(Strategy):
         later = self._countdown.later_offers(view)
         if later < 0 and utility >= party.reservation:
             return Accept()
-        enough = self._demand(view, later)
+        if self._countdown.is_hurried:
+            return self._follow_script(view, later, utility)
+        self._script, enough = [], self._demand(view, later)
         if later < _ENDGAME_OFFERS or not self._planned or abs(enough - self._planned_demand) > 0.03:
             enough = self._plan(view, max(later, 0))
         if utility >= enough:
@@ -72,47 +84,76 @@ class Pact(Strategy):
 
     def _demand(self, view: View, later: int) -> float:
         """Falls from our best to the fair deal or the worth of waiting, and at the end to the latter."""
-        party, left, calm = view.party, 1 - view.time, math.exp(-self._patience_spent(view))
+        party, left = view.party, 1 - view.time
+        calm = math.exp(-self._patience_spent(view, self._fair - party.reservation))
         delay = party.discount ** (_WAITING_SHARE * left * (1 - calm))
         aim = max(self._waiting, self._fair - _FAIR_SLACK) * delay
         aim += (self._best - aim) * left ** (1 / self.firmness) * calm
         closing = min(max(later - 1, 0) / _CLOSING_OFFERS, 1)
         return min(max(party.reservation, closing * aim + (1 - closing) * self._waiting * delay), self._best)
 
-    def _patience_spent(self, view: View) -> float:
-        stake = max(self._fair - view.party.reservation, 0.01)
-        return -math.log(view.party.discount) * view.time / (self.patience * stake)
+    def _patience_spent(self, view: View, stake: float) -> float:
+        return -math.log(view.party.discount) * view.time / (self.patience * max(stake, 0.01))
 
     def _should_leave(self, view: View) -> bool:
-        hoped = max(self._waiting, self._fair) * view.party.discount ** (1 - view.time)
-        return hoped < view.party.reservation and self._patience_spent(view) > 2 and view.round > 2
+        party, reservation = view.party, view.party.reservation
+        hope = (self._fair - reservation) * self._credibility
+        if max(self._waiting, reservation + hope) * party.discount ** (1 - view.time) >= reservation:
+            return False
+        # While little of the space has come up, a deal may exist that the models do not show yet.
+        unseen = 1 - len(self._ledger.rows) * _SEEN_PER_CONTRACT / party.space.contract_count
+        stake = max(hope, _UNSEEN_STAKE * unseen * (self._best - reservation))
+        return self._patience_spent(view, stake) > 2 and view.round > 2
 
     def _plan(self, view: View, later: int) -> float:
         """Choose the next few offers, and return the least utility that we accept now."""
         opponents = self._opponents(view)
         outlook = self._outlook(view, opponents, later)
-        utilities, by_opponent = outlook.utilities, outlook.log_chances(view.time, later == 0, self.caution)
-        log_chances, fairness = by_opponent.sum(axis=0), outlook.fairness()
-        self._shortlist.keep(outlook.points, utilities, log_chances, fairness)
+        by_opponent, fairness = outlook.log_chances(view.time, later == 0, self.caution), outlook.fairness()
+        log_chances = by_opponent.sum(axis=0)
+        self._shortlist.keep(outlook.points, outlook.utilities, log_chances, fairness)
         self._foresee(view, outlook, fairness, later)
-        self._planned_demand = demand = min(self._demand(view, later), utilities.max())
+        ranked, demand, gain = self._choose(view, outlook, log_chances, later)
+        count = max(1, min(later // 5, 2 * view.round, _MOST_PLANNED_OFFERS))
+        self._planned = [outlook.positions[k] for k in np.resize(ranked, count)[::-1]]
+        self._planned_demand = demand
+        if later >= _ENDGAME_OFFERS or view.offer is None or view.offer.positions != outlook.positions[0]:
+            return demand
 
-        merits, endgame = log_chances.copy(), later < _ENDGAME_OFFERS
-        if endgame:
+        # Accepting must promise as much as our best offer. It needs only the seats that have yet to answer.
+        silent = [(view.seat - opponent.seat) % view.seats > view.acceptances + 1 for opponent in opponents]
+        return min(max(demand, self._waiting + gain / np.exp(by_opponent[silent, 0].sum())), self._best)
+
+    def _choose(self, view: View, outlook: Outlook, log_chances: Floats, later: int) -> _Choice:
+        utilities, merits = outlook.utilities, log_chances.copy()
+        demand = min(self._demand(view, later), utilities.max())
+        if later < _ENDGAME_OFFERS:
             merits += np.log(np.maximum(utilities - min(self._waiting, demand), _DEAL_BONUS))
         if later >= _CLOSING_OFFERS:
             merits += [_NOVELTY * (positions not in self._offered) for positions in outlook.positions]
         allowed = np.flatnonzero(utilities >= demand)
-        count = max(1, min(later // 5, 2 * view.round, _MOST_PLANNED_OFFERS))
-        ranked = allowed[np.argsort(-merits[allowed], kind="stable")]
-        self._planned = [outlook.positions[k] for k in np.resize(ranked, count)[::-1]]
-        if not endgame or view.offer is None or view.offer.positions != outlook.positions[0]:
-            return demand
-
-        # Accepting must promise as much as our best offer. It needs only the seats that have yet to answer.
         gain = (np.exp(log_chances[allowed]) * (utilities[allowed] - self._waiting)).max()
-        silent = [(view.seat - opponent.seat) % view.seats > view.acceptances + 1 for opponent in opponents]
-        return min(max(demand, self._waiting + gain / np.exp(by_opponent[silent, 0].sum())), self._best)
+        return _Choice(allowed[np.argsort(-merits[allowed], kind="stable")], demand, gain)
+
+    def _write_script(self, view: View) -> list[tuple[Contract, float]]:
+        """By the number of later offers: what to offer, and the least utility that promises as much."""
+        outlook = self._outlook(view, self._opponents(view), 0)
+        fairness, script = outlook.fairness(), []
+        for later in range(_ENDGAME_OFFERS):
+            self._foresee(view, outlook, fairness, later)
+            log_chances = outlook.log_chances(view.time, later == 0, self.caution).sum(axis=0)
+            ranked, demand, gain = self._choose(view, outlook, log_chances, later)
+            offer = Contract(view.party.space, outlook.positions[ranked[0]])
+            script.append((offer, min(max(demand, self._waiting + gain), self._best)))
+        return script
+
+    def _follow_script(self, view: View, later: int, utility: float) -> Move:
+        """The last moves in real time are all planned at once, so that they can come as late as possible."""
+        self._script = self._script or self._write_script(view)
+        offer, enough = self._script[min(max(later, 0), len(self._script) - 1)]
+        if later > 0 and view.acceptances + 2 < view.seats:  # Accepting would not yet close the deal.
+            enough = max(enough, view.party.utility(offer))
+        return Accept() if utility >= enough else Offer(offer)
 
     def _opponents(self, view: View) -> list[Opponent]:
         """Those that accept least, as many as there is time to model."""
@@ -135,4 +176,8 @@ class Pact(Strategy):
         if view.seat > 0 or view.seconds is not None:  # After our last offer we can still accept one.
             fallback += sum(self._handed) / len(self._handed)
         self._waiting = min(outlook.worth_of_waiting(later, fallback, self.caution) - _DEAL_BONUS, self._best)
-        self._fair = outlook.utilities[fairness.argmax()]
+        fairest = fairness.argmax()
+        self._fair, self._credibility = (
+            outlook.utilities[fairest],
+            math.exp(-outlook.doubts[:, fairest].sum()),
+        )

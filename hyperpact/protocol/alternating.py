@@ -1,6 +1,8 @@
 """Stacked alternating offers: the referee's loop."""
 
-from collections.abc import Callable, Sequence
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from time import perf_counter, sleep
 from typing import Any, Protocol
@@ -94,7 +96,8 @@ def referee(seats: Sequence[Seat], deadline: Deadline, watch: Watch = lambda sea
         hook(index, "set-up", seat.start)
     if deadline.seconds:
         began = perf_counter()
-    outcome.ending = _play(seats, deadline, watch, outcome, told) if outcome.culprit is None else FAILURE
+    with _without_full_collections() if deadline.seconds else nullcontext():
+        outcome.ending = _play(seats, deadline, watch, outcome, told) if outcome.culprit is None else FAILURE
     if outcome.ending == DEADLINE:
         outcome.time = 1.0
     outcome.seconds = perf_counter() - began
@@ -102,6 +105,17 @@ def referee(seats: Sequence[Seat], deadline: Deadline, watch: Watch = lambda sea
         last = outcome.records[told[index] :], outcome.rounds, outcome.time, outcome.ending
         outcome.notes.append(hook(index, "end hook", seat.end, *last) or {})
     return outcome
+
+
+@contextmanager
+def _without_full_collections() -> Iterator[None]:
+    """A look for cycles among all of a program's objects takes long enough to cost a deal in real time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(*thresholds[:2], 2**30)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def _play(seats: Sequence[Seat], deadline: Deadline, watch: Watch, outcome: Outcome, told: list[int]) -> str:

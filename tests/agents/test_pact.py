@@ -5,6 +5,9 @@ import pytest
 
 import hyperpact as hp
 from hyperpact.agents.acceptance import Ledger, Opponent, log_odds
+from hyperpact.agents.pact import Pact
+from hyperpact.protocol.records import Deadline
+from hyperpact.protocol.seats import local_seat
 from hyperpact.protocol.strategy import Turn
 
 
@@ -56,6 +59,27 @@ def test_it_leaves_early_when_waiting_cannot_pay():
     result = hp.negotiate(pie(reservation=0.7, discount=0.5), {"a": "pact", "b": Hardliner})
     assert result.ending == "walk-away"
     assert result.payoffs["a"] > 0.6  # Staying to the end pays 0.35.
+
+
+def test_it_leaves_when_its_only_deal_is_one_that_the_other_cannot_afford():
+    space = hp.Space({"winner": ["a", "nobody", "b"]})
+    wins = {name: [hp.Table("winner", {name: 1, "nobody": 0.3})] for name in "ab"}
+    parties = [hp.Party(name, space, wins[name], reservation=0.5, discount=0.5) for name in wins]
+    assert min(hp.negotiate(hp.Scenario("duel", parties)).payoffs.values()) > 0.48
+
+
+def test_in_real_time_it_holds_out_to_the_last_rounds_and_still_closes():
+    # The clock is made up, so that the machine's speed has no say: a thousand rounds in a second.
+    seat = local_seat(Pact, pie().parties["a"], (0, 2), Deadline(None, 1.0), seed=0)
+    seat.start(None)
+    records = []
+    for round in range(1, 1000):
+        move = seat.act(records, round, round / 1000, None)
+        if move[0] == "accept":
+            break
+        records = [(0, round, round / 1000, *move), (1, round, round / 1000, "offer", (3,), ())]
+    assert move[0] == "accept"
+    assert round > 990
 
 
 def test_the_model_ranks_what_was_backed_over_the_unknown_over_what_was_refused():
