@@ -39,6 +39,7 @@ class Hosted(negmas.SAOCallNegotiator):
             raise InputError("a strategy needs a ufun, and a mechanism with issues and n_steps or time_limit")
         self._ids, self._outcomes = list(nmi.negotiator_ids), Outcomes(nmi.issues)
         self._index, self._moves_read = self._ids.index(self.id), 0
+        self._last_offer: tuple[Any, ...] | None = None
         self._moves_per_step = 1 if nmi.one_offer_per_step else len(self._ids)
         rounds = nmi.n_steps and max(1, nmi.n_steps * self._moves_per_step // len(self._ids))
         at_deadline = negmas.SAOState(step=nmi.n_steps or 0, time=seconds or 0.0, relative_time=1.0)
@@ -59,6 +60,8 @@ class Hosted(negmas.SAOCallNegotiator):
             return negmas.SAOResponse(_RESPONSES.END_NEGOTIATION, None)
         if kind == OFFER:
             return negmas.SAOResponse(_RESPONSES.REJECT_OFFER, self._outcomes.at(positions))
+        if state.current_offer is None:  # A refusal with no counter-offer has cleared the table.
+            return negmas.SAOResponse(_RESPONSES.REJECT_OFFER, self._last_offer)
         if self._is_worse_than_it_looks(state.current_offer):
             return negmas.SAOResponse(_RESPONSES.REJECT_OFFER, self._nearest(state.current_offer))
         return negmas.SAOResponse(_RESPONSES.ACCEPT_OFFER, state.current_offer)
@@ -85,6 +88,10 @@ class Hosted(negmas.SAOCallNegotiator):
             step, seat = move // self._moves_per_step, move % len(self._ids)
             state = history[step] if step < len(history) else now
             offer = dict(state.new_offers).get(self._ids[seat])
+            if offer is not None:
+                self._last_offer = self._nearest(offer)
+            elif self._last_offer is None:  # There was nothing to accept.
+                continue
             kind, positions = (ACCEPT, ()) if offer is None else (OFFER, self._outcomes.positions(offer))
             records.append((seat, self._round_of(move), state.relative_time, kind, positions, ()))
         return records

@@ -1,7 +1,7 @@
 """A NegMAS negotiator in one of our seats."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -9,6 +9,7 @@ from hyperpact.agents.importing import Origin
 from hyperpact.agents.negmas_preferences import Outcome, negmas, ufun_of
 from hyperpact.errors import InputError
 from hyperpact.model.space import Contract
+from hyperpact.protocol.alternating import SeatFailure
 from hyperpact.protocol.records import AGREEMENT, DEADLINE, OFFER
 from hyperpact.protocol.seeding import seeded_globals
 from hyperpact.protocol.strategy import Accept, Move, Offer, Strategy, View, WalkAway
@@ -51,11 +52,14 @@ class NegmasGuest(Strategy):
             moves[str(turn.seat)] = negmas.SAOResponse(kind, _outcome(turn.contract))
         with _seeded(view):
             state = self._mechanism.step(moves)
-        if state.broken or state.timedout:
+        if state.broken or state.timedout or self._mechanism.n_participating < view.seats:
             return WalkAway()
-        if state.current_proposer != str(view.seat):
+        if offer := dict(state.new_offers).get(str(view.seat)):
+            names = view.party.space.names
+            return Offer(offer if isinstance(offer, Mapping) else dict(zip(names, offer, strict=True)))
+        if state.n_acceptances == view.acceptances + 2:  # NegMAS counts the proposer too.
             return Accept()
-        return Offer(dict(zip(view.party.space.names, state.current_offer, strict=True)))
+        raise SeatFailure("illegal move: the negotiator did not offer, accept or leave, and cannot pass")
 
     def end(self, view: View) -> None:
         state = self._mechanism.state

@@ -55,7 +55,9 @@ def party_of(ufun: Any, outcomes: Outcomes, at_deadline: negmas.SAOState) -> Par
     least = constraints[0].least_seen() if isinstance(constraints[0], _Opaque) else None
     party = Party("negmas", outcomes.space, constraints, min_value=least)
     if math.isfinite(reserved := reserved_value(ufun)):
-        party.reservation = party.normalised(reserved)
+        low, high, _ = party.scale
+        # If all outcomes are worth the same, their utility is 1, and no deal may still be better.
+        party.reservation = party.normalised(reserved) if high > low else 1 + reserved - high
     if inner is not ufun and inner(best := outcomes.at(party.queries.best().positions)) > 0:
         party.discount = float(np.clip(ufun.eval_on_state(best, None, at_deadline) / inner(best), 1e-9, 1))
     return party

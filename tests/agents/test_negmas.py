@@ -90,3 +90,38 @@ def test_a_function_that_can_only_be_called_is_searched():
 def test_only_negotiators_are_seated():
     with pytest.raises(hp.InputError, match="not a NegMAS negotiator"):
         hp.negotiate(hp.generate(2, 2, 1, party_count=2), strategy="negmas:negmas.SAOMechanism")
+
+
+class Answers(negmas.SAOCallNegotiator):
+    def __init__(self, response, **options):
+        super().__init__(**options)
+        self._response = negmas.ResponseType[response]
+
+    def __call__(self, state, dest=None):
+        return negmas.SAOResponse(self._response, None)
+
+
+@pytest.mark.parametrize(
+    ("response", "ending"), [("NO_RESPONSE", "failure"), ("WAIT", "failure"), ("LEAVE", "walk-away")]
+)
+def test_silence_is_not_acceptance(response, ending):
+    seat = {"p2": f"negmas:{__name__}.Answers(response='{response}')"}
+    result = hp.negotiate(hp.generate(2, 2, 1, party_count=3), seat, strategy="conceder", rounds=5)
+    assert (result.ending, result.rounds) == (ending, 1)
+
+
+@pytest.mark.parametrize("strategy", ["pact", "spgp", "conceder"])
+@pytest.mark.parametrize("response", ["NO_RESPONSE", "REJECT_OFFER"])
+def test_our_strategies_play_on_with_a_negotiator_that_never_offers(strategy, response):
+    ufuns = [ufun_of(party) for party in hp.generate(2, 2, 1, party_count=2).parties.values()]
+    negotiators = [Answers(response, can_propose=False), as_negmas(strategy, seed=0)]
+    assert refereed_by_negmas(ufuns, negotiators, n_steps=6).state.timedout
+
+
+@pytest.mark.parametrize(("reserved", "agrees"), [(-2, True), (0, False)])
+def test_a_flat_function_keeps_its_reservation_value(reserved, agrees):
+    issues = [negmas.make_issue(3, "x")]
+    flat = negmas.MappingUtilityFunction(lambda _: -1.0, issues=issues, reserved_value=reserved)
+    ufuns = [negmas.LinearUtilityFunction([1], issues=issues), flat]
+    mechanism = refereed_by_negmas(ufuns, [as_negmas("linear") for _ in ufuns], n_steps=3)
+    assert (mechanism.agreement is not None) == agrees
