@@ -80,7 +80,7 @@ def _remarks(party: Party, is_searched: bool) -> Iterator[str]:
         yield "it is indifferent, so every contract has utility 1"
     if is_searched:
         best = party.normalised(party.optimum.value)
-        if best < party.reservation - 1e-9:
+        if best < party.reservation:
             yield f"its best contract found has utility {best:.4g}, below its reservation value"
         if party.optimum.value > high + 1e-6 * (high - low):
             above = "are capped at" if party.cap else "have a utility above"

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 Values = TypeVar("Values", float, Floats)
 
+_ROUNDING = 1e-12  # In utility.
+
 
 class Scale(NamedTuple):
     """The raw values that count as utility 0 and 1."""
@@ -104,11 +106,20 @@ class Party:
 
     def normalised(self, value: Values) -> Values:
         """The utility of a raw value, or of each of an array of them."""
-        low, high, _ = self.scale
-        utility = (value - low) / (high - low) if high > low else value * 0 + 1.0
+        utility = self.uncapped(value)
         if not self.cap:
             return utility
         return np.minimum(utility, 1.0) if isinstance(utility, np.ndarray) else min(utility, 1.0)
+
+    def uncapped(self, value: Values) -> Values:
+        """The same before any cap."""
+        low, high, _ = self.scale
+        utility = (value - low) / (high - low) if high > low else value * 0 + 1.0
+        # Rounding must not decide a deal: 0.7 + 0.1 meets a reservation value of 0.8.
+        is_level = abs(utility - self.reservation) <= _ROUNDING
+        if isinstance(utility, np.ndarray):
+            return np.where(is_level, self.reservation, utility)
+        return self.reservation if is_level else utility
 
     def raw(self, utility: float) -> float:
         """The raw value that has this utility, before any cap."""

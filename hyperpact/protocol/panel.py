@@ -80,9 +80,7 @@ class Agent:
     def nearby(self, points: Point) -> tuple[Floats, NDArray[np.float32]]:
         """Before any cap: each contract's utility, and what changing one issue to each value would add."""
         values, changes = values_nearby(self._party.layout, np.array(points), self._span)
-        if self._span > 0:
-            return (values - self._party.scale.min_value) / self._span, changes
-        return np.ones(len(points)), changes
+        return self._party.uncapped(values), changes
 
     def bids(self, proposal: Point | None, time: float) -> tuple[bool, Point]:
         """Whether the party accepts the proposal, and its bundle, best first.

@@ -130,3 +130,15 @@ def test_the_papers_experiment_writes_its_table_and_figure(monkeypatch, tmp_path
 def test_the_script_for_many_parties(monkeypatch, capsys):
     run_script("mediate_many.py", monkeypatch, 5)
     assert capsys.readouterr().out.count("agreement") == 3
+
+
+@pytest.mark.parametrize("objective", ["sum", "nash", "min"])
+def test_rounding_does_not_cost_the_only_deal(objective):
+    space = hp.Space({"a": ["x", "y"], "b": ["x", "y"]})
+    tables = [hp.Table("a", {"x": 0.7}), hp.Table("b", {"x": 0.1, "y": 0.3})]
+    first = hp.Party("first", space, tables, reservation=0.8)
+    second = hp.Party("second", space, [hp.Cube(1, {"b": "x"})], reservation=0.5)
+    result = hp.mediate(hp.Scenario("edge", [first, second]), objective=objective)
+    assert result.utilities == {"first": 0.8, "second": 1}
+    assert first.utility(result.contract) == 0.8
+    assert [bid.utility for bid in hp.solve(first, top=4).bundle] == [1, 0.8]
