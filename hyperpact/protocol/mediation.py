@@ -12,6 +12,7 @@ from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point, Space
 from hyperpact.protocol.mediator import Hearing, Mediator, Network
 from hyperpact.protocol.panel import Panel
+from hyperpact.protocol.seats import own_traceback
 from hyperpact.protocol.welfare import Objective
 
 
@@ -34,7 +35,7 @@ class Minutes(NamedTuple):
     utilities: Floats  # A row for each round, and a column for each party.
     agreed: int | None  # The row of the last proposal that every party accepts.
     best_utilities: Floats  # What each party would get alone.
-    error: str | None  # What the mediator raised.
+    error: str | None  # The mediator's traceback, or what was wrong with its proposal.
     seconds: float
 
 
@@ -51,11 +52,15 @@ def run_mediation(panel: Panel, terms: Terms, network: Network | None = None) ->
         rounds = terms.rounds or mediator.default_rounds
         hearing = Hearing(terms.space, terms.parties, objective, caps, rounds, rng, panel, network)
         for proposal in itertools.islice(mediator.proposals(hearing), rounds):
-            proposals.append(hearing.point(proposal))
+            try:
+                proposals.append(hearing.point(proposal))
+            except InputError as fault:  # No frame of the mediator's is in this traceback.
+                error = f"proposal {len(proposals) + 1} is not a contract: {fault}"
+                break
     except (Exception, SystemExit) as raised:
         if isinstance(raised, HyperpactError) and not isinstance(raised, InputError):
             raise  # The agents could not be reached, which is not the mediator's doing.
-        error = f"{type(raised).__name__}: {raised}"
+        error = own_traceback(raised)
     points = np.array(proposals, np.int32).reshape(-1, len(terms.space))
     distinct, rows = np.unique(points, axis=0, return_inverse=True)
     accepted = np.flatnonzero(np.all(panel.ask("accepts", distinct), axis=0)[rows.ravel()])

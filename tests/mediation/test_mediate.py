@@ -66,6 +66,17 @@ def test_a_mediator_that_errs_is_the_culprit(scenario, mediator, error):
     assert error in result.error
 
 
+def test_a_mediator_that_raises_gets_its_own_traceback(scenario):
+    class Dividing(hp.Mediator):
+        def proposals(self, hearing):
+            yield {"x": 4 // (len(hearing.parties) - 1)}
+
+    heading, first_frame, *_, last = hp.mediate(scenario, mediator=Dividing).error.splitlines()
+    assert heading.startswith("Traceback")
+    assert __file__ in first_frame
+    assert last.startswith("ZeroDivisionError")
+
+
 def test_the_command_runs_a_mediator_from_a_file(command, tmp_path):
     (tmp_path / "mine.py").write_text(MINE)
     finished = command("mediate", LEASE, "--mediator", f"{tmp_path / 'mine.py'}:BestBid", "--json")

@@ -89,7 +89,7 @@ def _show(result: mediating.Mediation) -> None:
         print_table(["Party", "Utility", "Reservation value"], rows)
         say(f"Agreement after {effort}. Welfare, {_WELFARE[result.objective]}: {plain(result.welfare)}.")
     elif result.error is not None:
-        say(f"No agreement: the mediator failed with {result.error}")
+        say(f"No agreement. The mediator failed:\n{result.error}")
     else:
         say(f"No agreement after {effort}.")
         if result.short:
