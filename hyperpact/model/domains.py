@@ -18,7 +18,7 @@ MAX_VALUES = 2_000_000
 _GRID_TOLERANCE = 1e-6  # In steps: 0.1 + 0.2 is on a grid of tenths.
 
 
-def _spelling(value: object) -> str:
+def spelling(value: object) -> str:
     """One text for the ways to write a label, so that 3, 3.0 and "3" are the same one."""
     if isinstance(value, bool):
         return str(value).lower()
@@ -39,12 +39,12 @@ class Labels:
         for position, value in enumerate(self.values):
             if not isinstance(value, str):
                 finite(value, "a value that is not text")
-            if self._positions[_spelling(value)] != position:
+            if self._positions[spelling(value)] != position:
                 raise InputError(f"the value {value!r} is listed twice")
 
     @cached_property
     def _positions(self) -> dict[str, int]:
-        return {_spelling(value): position for position, value in enumerate(self.values)}
+        return {spelling(value): position for position, value in enumerate(self.values)}
 
     @cached_property
     def ordered(self) -> bool:
@@ -60,7 +60,7 @@ class Labels:
         return self.values[position]
 
     def position(self, value: object) -> int:
-        position = self._positions.get(_spelling(value))
+        position = self._positions.get(spelling(value))
         if position is None:
             raise unknown("value", value, self.values)
         return position

@@ -111,3 +111,11 @@ def test_the_corpus_survives_ours_and_then_genius(corpus, tmp_path, assert_same)
         original = hp.convert(folder, tmp_path / "ours.yaml")
         hp.convert(tmp_path / "ours.yaml", tmp_path / folder.name)
         assert_same(original, hp.load(tmp_path / folder.name))
+
+
+@pytest.mark.parametrize("values", [{"min": 1, "max": 2, "step": 0.5}, [1.0, 1.5, 2.0]])
+def test_a_contract_with_whole_floats_still_fits_in_genius(tmp_path, values):
+    scenario = scenario_of({"rate": values}, [hp.Table("rate", [1, 4, 2])])
+    hp.save(scenario, tmp_path / "out")
+    contracts = [{"rate": rate} for rate in (1.0, 1.5, 2.0, 2)]
+    assert hp.evaluate(tmp_path / "out", contracts).utilities == {"a": pytest.approx([0.25, 1, 0.5, 0.5])}

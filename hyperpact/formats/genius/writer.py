@@ -17,7 +17,7 @@ from hyperpact.formats.genius.expressing import (
 )
 from hyperpact.formats.limits import check_additive_size
 from hyperpact.formats.text import write_lines
-from hyperpact.model.domains import Domain, Grid, Reals
+from hyperpact.model.domains import Domain, Grid, Reals, spelling
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Space
 from hyperpact.preferences.party import Party
@@ -92,7 +92,7 @@ def _unscored_issues(space: Space, kinds: list[str]) -> Iterator[str]:
     for index, kind in enumerate(kinds):
         values = space.domains[index] if kind == "discrete" else ()
         yield from _issue(
-            space, index, kind, [_tag("item", index=n, value=x) for n, x in enumerate(values, 1)]
+            space, index, kind, [_tag("item", index=n, value=spelling(x)) for n, x in enumerate(values, 1)]
         )
 
 
@@ -126,7 +126,7 @@ def _scored(domain: Domain, kind: str, utilities: Floats) -> list[str]:
     """The elements that score an issue; none if no evaluator can."""
     scores = utilities / (utilities.max() or 1)
     if kind == "discrete":
-        rows = enumerate(zip(domain, scores.tolist(), strict=True), 1)
+        rows = enumerate(zip(map(spelling, domain), scores.tolist(), strict=True), 1)
         return [_tag("item", index=number, value=value, evaluation=score) for number, (value, score) in rows]
     if kind == "integer":
         line = line_through(np.arange(len(domain), dtype=np.float64), scores)
