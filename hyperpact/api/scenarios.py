@@ -40,8 +40,7 @@ def _collector_paused() -> Iterator[None]:
 def load(path: PathLike, parties: Sequence[str] | None = None) -> Scenario:
     """Read a scenario file, or a Genius, GeniusWeb or NegMAS folder; perhaps only some parties, in order."""
     source = Path(path)
-    if isinstance(parties, str):
-        raise InputError(f"parties must be a list of names, such as {parties.split(',')}")
+    _check_names(parties)
     if not os.path.exists(source):  # noqa: PTH110  Path.exists raises for a name that is too long.
         raise _missing(source)
     if source.is_dir():
@@ -132,7 +131,13 @@ def examples(folder: PathLike = "scenarios") -> dict[Path, bool]:
 
 
 def as_scenario(scenario: Scenario | PathLike, parties: Sequence[str] | None) -> Scenario:
+    _check_names(parties)
     return scenario.only(parties) if isinstance(scenario, Scenario) else load(scenario, parties)
+
+
+def _check_names(parties: Sequence[str] | None) -> None:
+    if isinstance(parties, str):
+        raise InputError(f"parties must be a list of names, such as {parties.split(',')}")
 
 
 def _is_folder(out: Path) -> bool:

@@ -3,8 +3,7 @@
 import bisect
 import itertools
 import math
-import numbers
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -170,6 +169,7 @@ def as_domain(described: Domain | range | Sequence[Value] | Mapping[str, Any]) -
             raise unknown("key", key, ["min", "max", "step"])
         if {"min", "max"} <= described.keys():
             return Grid(**described)
-    elif not isinstance(described, str | numbers.Number):
+    # A set's order, and so a seed's result, would differ from run to run.
+    elif isinstance(described, Iterable) and not isinstance(described, str | set | frozenset):
         return Labels(tuple(described))
     raise InputError("an issue is a list of values, or has a min and a max")

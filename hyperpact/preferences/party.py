@@ -91,9 +91,9 @@ class Party:
         if low is None and self.graph.is_never_negative():
             low = 0.0
         elif low is None:
-            worst = search(lay_out(self.graph.scaled(-1)))
+            worst = self._worst()
             low, exact = min(0.0, -worst.value), exact and (worst.proved or worst.bound <= 0)
-        if high < low or (high == low and self.optimum.value > high):
+        if high < low or (high == low and not self._is_worth_only(high)):
             raise InputError(f"party {self.name!r}: max_value {high:g} must be above min_value {low:g}")
         return Scale(low, high, exact)
 
@@ -148,6 +148,14 @@ class Party:
     def payoff(self, utility: float, time: float) -> float:
         """What a utility, or the reservation value, is worth at a time from 0 to 1."""
         return utility * self.discount**time
+
+    def _worst(self) -> Found:
+        """The worst contract found, with its value and bound negated."""
+        return search(lay_out(self.graph.scaled(-1)))
+
+    def _is_worth_only(self, value: float) -> bool:
+        """Whether no contract is better or worse. Otherwise an empty scale would hide the difference."""
+        return self.optimum.value <= value and not self.graph.customs and -self._worst().value >= value
 
     def _between_points(self, contract: Contract) -> float:
         gain = 0.0

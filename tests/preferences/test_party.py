@@ -53,3 +53,21 @@ def test_generated_constraints_have_distinct_issues_and_every_arity():
     assert len(set(zip(graph.owner, graph.issue, strict=True))) == len(graph.issue)
     assert np.bincount(graph.arity)[1:] == pytest.approx([400] * 5, rel=0.2)
     assert (graph.low < graph.high).all()
+
+
+@pytest.mark.parametrize("ends", [{"min_value": 0}, {"min_value": 0, "max_value": 0}])
+def test_a_party_with_only_costs_is_not_taken_for_indifferent(ends):
+    with pytest.raises(hp.InputError, match="must be above min_value"):
+        hp.Party("tenant", SPACE, [hp.Plane(0, {"rent": -1})], **ends).utility(DEAL)
+    assert hp.Party("tenant", SPACE, [], **ends).utility(DEAL) == 1
+
+
+@pytest.mark.parametrize("values", [{"red", "green"}, None])
+def test_an_issue_needs_values_in_a_fixed_order(values):
+    with pytest.raises(hp.InputError, match="colour: an issue is a list"):
+        hp.Space({"colour": values})
+
+
+def test_parties_are_not_chosen_by_the_letters_of_a_text():
+    with pytest.raises(hp.InputError, match="list of names"):
+        hp.check(hp.generate(2, 2, 1, party_count=2), parties="p1,p2")
