@@ -1,11 +1,14 @@
 """Loading a user's class from `module:Class` or `path.py:Class`, here or in another process."""
 
+import ast
 import functools
 import hashlib
 import importlib
 import importlib.util
 import linecache
+import site
 import sys
+import sysconfig
 import traceback
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +16,8 @@ from types import ModuleType
 from typing import Any
 
 from hyperpact.errors import InputError, unknown
+
+INSTALLED = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,7 @@ def _load(origin: Origin) -> Any:
         if origin.source is None:
             module = importlib.import_module(origin.module)
         else:
+            _check_neighbours(origin.source, Path(origin.folder), seen={"hyperpact"})
             module = _run_file(origin.module, origin.source)
     except (Exception, SystemExit) as error:
         frames = [f for f in traceback.extract_tb(error.__traceback__) if _is_users(f.filename)]
@@ -72,6 +78,32 @@ def _run_file(path: str, source: bytes) -> ModuleType:
     sys.modules[module.__name__] = module
     exec(code, vars(module))
     return module
+
+
+def _check_neighbours(source: bytes, folder: Path, seen: set[str]) -> None:
+    """A process has one module of each name, so v2/agent.py would silently get the helper of v1/agent.py."""
+    for name in sorted(_imported_names(source) - seen):
+        seen.add(name)
+        for own in filter(Path.is_file, (folder / name / "__init__.py", folder / f"{name}.py")):
+            spec = importlib.util.find_spec(name)
+            if not spec or not spec.has_location or str(spec.origin).startswith(INSTALLED):
+                continue
+            found, code = Path(str(spec.origin)), own.read_bytes()
+            is_copy = own.parent == folder and found.is_file() and found.read_bytes() == code
+            if not is_copy and found.resolve() != own.resolve():
+                raise ImportError(f"`import {name}` would give {found}, not {own}; rename one of them")
+            _check_neighbours(code, folder, seen)
+            break
+
+
+def _imported_names(source: bytes) -> set[str]:
+    try:
+        nodes = list(ast.walk(ast.parse(source)))
+    except SyntaxError:  # Importing it reports that, with the file's name.
+        return set()
+    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    names += [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
+    return {name.partition(".")[0] for name in names}
 
 
 def _is_users(filename: str) -> bool:

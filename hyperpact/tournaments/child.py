@@ -4,9 +4,7 @@ import ctypes
 import faulthandler
 import os
 import signal
-import site
 import sys
-import sysconfig
 import traceback
 from collections.abc import Sequence
 from multiprocessing.connection import Connection
@@ -14,12 +12,12 @@ from typing import IO
 
 from numba.core import event
 
+from hyperpact.agents.importing import INSTALLED
 from hyperpact.tournaments.arena import Arena
 from hyperpact.tournaments.plan import Session
 
 NOBODY = -1
 _PR_SET_PDEATHSIG = 1
-_INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages())
 
 
 class Marks(ctypes.Structure):
@@ -83,4 +81,4 @@ def _detach() -> None:
 def _libraries_after(known: int) -> list[str]:
     """The installed modules that were imported after the first `known`."""
     new = list(sys.modules.items())[known:] if len(sys.modules) > known else []
-    return [name for name, module in new if str(getattr(module, "__file__", "")).startswith(_INSTALLED)]
+    return [name for name, module in new if str(getattr(module, "__file__", "")).startswith(INSTALLED)]

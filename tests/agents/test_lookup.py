@@ -95,3 +95,18 @@ def test_the_commands_print_for_people(command):
     assert "conceder" in command("strategies").out
     assert "Agreement in round" in command("negotiate", LEASE, "--rounds", 20).out
     assert "PARTY=STRATEGY" in command("negotiate", LEASE, "--seat", "owner").err
+
+
+def test_a_strategy_never_gets_the_helper_of_another_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    for folder, depth in (("first", 1), ("copy", 1), ("second", 2)):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "agent.py").write_text("from twin_model import Linear")
+        (tmp_path / folder / "twin_model.py").write_text(
+            "import twin_settings\nfrom hyperpact.agents.timed import Linear"
+        )
+        (tmp_path / folder / "twin_settings.py").write_text(f"DEPTH = {depth}")
+    find_strategy(f"{tmp_path}/first/agent.py:Linear")
+    find_strategy(f"{tmp_path}/copy/agent.py:Linear")
+    with pytest.raises(hp.InputError, match=r"first.twin_settings\.py, not .*second.twin_settings\.py"):
+        find_strategy(f"{tmp_path}/second/agent.py:Linear")
