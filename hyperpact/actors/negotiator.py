@@ -9,6 +9,7 @@ from hyperpact.preferences.party import Party
 from hyperpact.protocol.alternating import SeatFailure, SeatLate
 from hyperpact.protocol.records import Deadline, Record
 from hyperpact.protocol.seats import local_seat, prepare
+from hyperpact.protocol.seeding import seed_globals
 from hyperpact.protocol.wire import decode, encode
 
 ANSWERED, FAILED, LATE = range(3)
@@ -30,6 +31,7 @@ class Negotiator:
         }
         self._records: list[Record] = []
         self._told = dict.fromkeys(agents, 0)
+        seed_globals(seed * seats + min(agents))  # No two actors draw the same numbers.
 
     def answer(self, message: bytes) -> bytes:
         """Make some calls to one seat. The message brings the records that this actor has not had yet."""

@@ -7,12 +7,16 @@ from contextlib import contextmanager
 import numpy as np
 
 
+def seed_globals(seed: int) -> None:
+    random.seed(seed)
+    np.random.seed(seed % 2**32)  # noqa: NPY002
+
+
 @contextmanager
 def seeded_globals(seed: int) -> Iterator[None]:
     """Seed `random` and `numpy.random`, and put them back as they were afterwards."""
     python_state, numpy_state = random.getstate(), np.random.get_state()  # noqa: NPY002
-    random.seed(seed)
-    np.random.seed(seed % 2**32)  # noqa: NPY002
+    seed_globals(seed)
     try:
         yield
     finally:

@@ -13,8 +13,11 @@ import hyperpact as hp
 from benchmarks.sabotage import SabotagedMaxSum, at_turns, kill_actor, live_actors
 from hyperpact.actors.capacity import capacity
 from hyperpact.actors.crew import Role, crew_on
+from hyperpact.actors.negotiator import Negotiator
 from hyperpact.actors.pooling import pools
+from hyperpact.agents.lookup import find_strategy
 from hyperpact.agents.timed import Boulware
+from hyperpact.protocol.records import Deadline
 
 pytestmark = pytest.mark.usefixtures("local_ray")
 
@@ -71,9 +74,19 @@ class Unshakable(Sleeps):
         return super().act(view)
 
 
+def test_the_seed_also_decides_an_actors_global_generators():
+    agents = {0: (find_strategy("linear"), hp.generate(2, 2, 1).parties["p1"])}
+    drawn = []
+    for seed in (0, 0, 1):
+        Negotiator(agents, 2, Deadline(1, None), seed)
+        drawn.append(random.random())
+    assert drawn[0] == drawn[1] != drawn[2]
+
+
 class Unseeded(hp.Strategy):
     def act(self, view):
-        return hp.Offer({issue: random.choice(list(values)) for issue, values in view.party.space.items()})
+        choice = random.SystemRandom().choice
+        return hp.Offer({issue: choice(list(values)) for issue, values in view.party.space.items()})
 
 
 @pytest.mark.usefixtures("one_pool")
