@@ -132,7 +132,8 @@ def _makers(strategies: Iterable[StrategyLike] | Mapping[str, StrategyLike]) -> 
     names = [maker.name for maker in makers]
     whole(len(names), "the number of strategies", most=MAX_STRATEGIES)
     for name in (name for name in names if names.count(name) > 1):
-        raise InputError(f"the strategy {name!r} is listed twice; it meets itself anyway")
+        advice = "it meets itself anyway, and in Python a dict gives variants names of their own"
+        raise InputError(f"the strategy {name!r} is listed twice; {advice}")
     return makers
 
 

@@ -156,7 +156,8 @@ def own_traceback(error: BaseException) -> str:
     frames = error.__traceback__
     while frames and frames.tb_frame.f_globals.get("__package__") == __package__:
         frames = frames.tb_next
-    return "".join(traceback.format_exception(type(error), error, frames)).rstrip()
+    text = "".join(traceback.format_exception(type(error), error, frames)).rstrip()
+    return text.encode(errors="backslashreplace").decode()  # JSON cannot hold an undecodable file name.
 
 
 def _builtin(value: object) -> object:

@@ -243,3 +243,11 @@ def test_an_alarm_is_safe_in_code_that_keeps_calling_kernels():
     for attempt in range(30):
         with pytest.raises(Overtime):
             call_within(attempt * 3e-5, spin)
+
+
+def test_an_error_is_valid_text():
+    class Opens(hp.Strategy):
+        def act(self, view):
+            raise ValueError("caf\udce9.txt")
+
+    assert hp.negotiate(scenario(), strategy=Opens).error.endswith("caf\\udce9.txt")
