@@ -12,7 +12,7 @@ from hyperpact.preferences.queries import ListedQueries, is_listable
 from hyperpact.search.budget import Budget
 from hyperpact.search.layout import Layout
 from hyperpact.search.peaks import peaks_around, tries_apart
-from hyperpact.search.ranking import descending
+from hyperpact.search.ranking import descending, first_apart
 from hyperpact.search.scoring import value_of, values_of
 
 T = TypeVar("T")
@@ -31,22 +31,13 @@ def best_points(party: Party, best: Point, top: int, apart: int, budget: Budget)
     """Up to `top` contracts, best first, of which any two differ in `apart` issues or more."""
     layout = party.layout
     if is_listable(party) and budget.left > _LISTING_SECONDS and isinstance(party.queries, ListedQueries):
-        points = _listed(party.queries.points_best_first, top, apart)
+        ranked = party.queries.points_best_first
+        points = first_apart(ranked, top, apart) if apart > 1 else ranked[:top]
     else:
         points = (
             _spread(layout, best, top, apart, budget) if apart > 1 else _nearest(layout, best, top, budget)
         )
     return points[np.argsort(-values_of(layout, points), kind="stable")]
-
-
-def _listed(ranked: Point, top: int, apart: int) -> Point:
-    if apart <= 1:
-        return ranked[:top]
-    chosen: list[Point] = []
-    while len(ranked) and len(chosen) < top:
-        chosen.append(ranked[0].copy())
-        ranked = ranked[(ranked != ranked[0]).sum(axis=1) >= apart]
-    return np.array(chosen)
 
 
 def _nearest(layout: Layout, best: Point, top: int, budget: Budget) -> Point:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from hyperpact.compiled import kernel
 from hyperpact.model.graph import Indices
 from hyperpact.model.space import Point
 from hyperpact.search.layout import Layout
@@ -19,6 +20,27 @@ def points_at(sizes: Point, numbers: Indices) -> Point:
     """The contracts with these numbers in the order of `all_values`."""
     strides = np.cumprod(sizes[::-1], dtype=np.int64)[::-1] // sizes
     return (np.asarray(numbers)[..., None] // strides % sizes).astype(np.int32)
+
+
+@kernel
+def first_apart(ranked: Point, top: int, apart: int) -> Point:
+    """The first `top` rows that differ in `apart` issues or more from every row chosen before them."""
+    chosen, count = np.empty((min(top, len(ranked)), ranked.shape[1]), np.int32), 0
+    for row in range(len(ranked)):
+        differing = apart
+        for k in range(count - 1, -1, -1):  # A near contract tends to have a near rank.
+            differing = 0
+            for i in range(ranked.shape[1]):
+                differing += ranked[row, i] != chosen[k, i]
+            if differing < apart:
+                break
+        if differing >= apart:
+            for i in range(ranked.shape[1]):
+                chosen[count, i] = ranked[row, i]
+            count += 1
+            if count == top:
+                break
+    return chosen[:count]
 
 
 def _best_moves(layout: Layout, point: Point, firsts: Indices, count: int) -> list[tuple[int, float]]:

@@ -39,3 +39,14 @@ def test_contracts_are_kept_apart(either_way):
         values = true_values(party.space, described)
         far = sum(axis != x for axis, x in zip(np.indices(values.shape), points[0], strict=True)) >= 4
         assert solution.bundle[1].value >= values[far].max() - 0.03 * np.ptp(values)
+
+
+@pytest.mark.parametrize("apart", [2, 3, 4])
+def test_a_listed_bundle_takes_each_best_contract_that_is_far_enough(apart):
+    party, expected = hp.generate(4, 20, 3, values=4).party("p1"), []
+    for contract in party.queries.ranked():
+        if all((contract.point != other.point).sum() >= apart for other in expected):
+            expected.append(contract)
+    for top in (3, 1000):
+        bundle = hp.solve(party, top=top, apart=apart).bundle
+        assert [bid.contract for bid in bundle] == [dict(contract) for contract in expected[:top]]
