@@ -6,6 +6,7 @@ other files call, run `make warm`.
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 from numba import njit
@@ -31,7 +32,10 @@ def now() -> float:
 
 def kernel(function: F) -> F:
     """A compiled function that Python calls."""
-    return cast(F, njit(cache=True, error_model="numpy")(function))
+    dispatcher = njit(error_model="numpy")(function)
+    with suppress(RuntimeError):  # Neither the install nor the home is writable, so each process compiles.
+        dispatcher.enable_caching()
+    return cast(F, dispatcher)
 
 
 def inner(function: F) -> F:
