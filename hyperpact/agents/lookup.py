@@ -91,7 +91,8 @@ def _from_text(text: str, kind: Kind) -> Maker:
     call = re.fullmatch(r"(.*?:[\w.]+|[\w-]+)\s*(\(.*\))", text, re.DOTALL)
     target, parameters = (call[1], _keywords(call[2], text)) if call else (text, {})
     if kind is STRATEGY and target.startswith(_NEGMAS):
-        module, _, name = target.removeprefix(_NEGMAS).rpartition(".")
+        target = target.removeprefix(_NEGMAS)
+        module, _, name = target.rpartition(":" if ":" in target else ".")
         guest = locate("hyperpact.agents.negmas_guest:NegmasGuest").load()
         return Maker(text, guest.of(locate(f"{module or 'negmas'}:{name}"), parameters))
     if ":" not in target and target not in kind.built_in:

@@ -87,6 +87,12 @@ def test_a_function_that_can_only_be_called_is_searched():
     assert refereed_by_negmas(ufuns, [as_negmas("boulware") for _ in ufuns], n_steps=3).agreement == (9,) * 7
 
 
+def test_a_negotiator_may_come_from_a_file(tmp_path):
+    (tmp_path / "theirs.py").write_text("from negmas import AspirationNegotiator as Theirs")
+    result = hp.negotiate(hp.generate(2, 2, 1, party_count=2), strategy=f"negmas:{tmp_path}/theirs.py:Theirs")
+    assert result.ending == "agreement"
+
+
 def test_only_negotiators_are_seated():
     with pytest.raises(hp.InputError, match="not a NegMAS negotiator"):
         hp.negotiate(hp.generate(2, 2, 1, party_count=2), strategy="negmas:negmas.SAOMechanism")
