@@ -100,7 +100,7 @@ def tournament(
         raise InputError("more than one worker needs Ray")
     seated = [(name, list(scenario.parties.values())) for name, scenario in places.items()]
     arena = Arena(seated, makers, plan, deadline, positive(turn_seconds, "turn_seconds"))
-    check_writable(report)
+    _check_report(report)
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary if out is None else out)
         check_writable(folder / store.FILE_NAME)
@@ -165,6 +165,14 @@ def _plan(
     if whole(sessions, "sessions", most=MAX_SESSIONS) < strategies:
         raise InputError(f"sessions must be at least {strategies}, one for each strategy")
     return Plan(counts, strategies, seats, int(sessions), whole(seed, "seed", least=0))
+
+
+def _check_report(report: PathLike | None) -> None:
+    """`--report a.yaml b.yaml`, with the option mistaken for a flag, must not cost a scenario."""
+    page = Path(report or "")
+    if page.name == store.FILE_NAME or (page.is_file() and page.suffix.lower() not in (".html", ".htm")):
+        raise InputError(f"the report would replace {page}; give it a name that ends in .html")
+    check_writable(report)
 
 
 def _terms(arena: Arena, scenarios: dict[str, Scenario]) -> store.Terms:

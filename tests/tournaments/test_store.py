@@ -153,3 +153,11 @@ def test_a_newer_foreign_or_broken_file_is_refused_and_left_alone(run, file, sta
         with pytest.raises(hp.InputError, match=reason):
             attempt()
     assert file.read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["other.yaml", "out/tournament.sqlite"])
+def test_the_report_replaces_neither_a_scenario_nor_the_results(tmp_path, name):
+    (tmp_path / "other.yaml").write_text("format: 1")
+    scenario = hp.generate(2, 2, 1, party_count=2)
+    with pytest.raises(hp.InputError, match="would replace"):
+        hp.tournament(scenario, "linear", tmp_path / "out", sessions=1, ray=None, report=tmp_path / name)
