@@ -94,6 +94,8 @@ def convert(
 ) -> Scenario:
     """Write the scenario in the format that `out` names, as `save` does, and return it."""
     loaded = as_scenario(scenario, parties)
+    if not isinstance(scenario, Scenario) and Path(scenario).resolve() == Path(out).resolve():
+        raise InputError(f"{out} is the source, which would lose its comments or parties; give another name")
     save(loaded, out)
     return loaded
 

@@ -25,6 +25,12 @@ def test_examples_never_overwrite(command, tmp_path):
     assert (tmp_path / "wind-farm.yaml").read_bytes() == (SCENARIOS / "wind-farm.yaml").read_bytes()
 
 
+def test_convert_never_overwrites_its_source(command, tmp_path):
+    (source := tmp_path / "lease.yaml").write_bytes(LEASE.read_bytes())
+    assert command("convert", source, "--parties", "owner", "--out", source).status == 2
+    assert source.read_bytes() == LEASE.read_bytes()
+
+
 def test_check(command):
     checked = command("check", LEASE, "--parties", "owner", "--json").json
     assert checked["issues"] == {"rent": {"min": 0, "max": 9}, "term": ["1 year", "3 years", "5 years"]}
