@@ -18,6 +18,9 @@ lint: .venv/has-dev
 
 bench: .venv/has-peers
 	set -e; for script in benchmarks/bench_*.py; do $(BIN)/python $$script; done
+	$(BIN)/python scenarios/hypergraph_paper.py --out out/hypergraph
+	$(BIN)/python scenarios/welfare_paper.py --out out/welfare
+	if [ -n "$$HYPERPACT_CORPUS" ]; then $(BIN)/python scenarios/spgp_paper.py "$$HYPERPACT_CORPUS" --out out/spgp --ray local; fi
 
 # Numba's cache misses changes to a function that a kernel in another file calls.
 warm:

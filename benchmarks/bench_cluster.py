@@ -2,6 +2,7 @@
 
 import time
 
+from harness import print_heading, print_row, run
 from loopback_cluster import autoscaling_cluster, cluster, live_nodes, nodes_used
 from ray._private.state import actors
 
@@ -16,24 +17,13 @@ JOBS = {
 }
 
 
-def table(*headings):
-    print(f"\n| {' | '.join(headings)} |\n{'|---' * len(headings)}|")
-
-
-def row(*cells):
-    print(
-        f"| {' | '.join(f'{cell:.3g}' if isinstance(cell, float) else str(cell) for cell in cells)} |",
-        flush=True,
-    )
-
-
 def agrees(there, here):
     same = there.value >= here.value - 1e-9 if hasattr(here, "value") else there.contract == here.contract
     return "yes" if same else "no"
 
 
 def parties_and_cost():
-    table(
+    print_heading(
         "Parties",
         "Agent actors",
         "Rounds",
@@ -47,7 +37,7 @@ def parties_and_cost():
             scenario = hp.generate(10, 50, 5, party_count=count, seed=0)
             here, there = hp.mediate(scenario), hp.mediate(scenario, ray="local")
             each = round(1e6 * there.seconds / there.rounds / count)
-            row(
+            print_row(
                 count,
                 there.actors["agent"],
                 there.rounds,
@@ -59,17 +49,21 @@ def parties_and_cost():
 
 
 def three_nodes():
-    table("Job on three nodes", "Actors", "Nodes used", "Messages", "Job, s", "As good as in one process")
+    print_heading(
+        "Job on three nodes", "Actors", "Nodes used", "Messages", "Job, s", "As good as in one process"
+    )
     with cluster(3) as three, connect(three.address):
         for name, job in JOBS.items():
             earlier = set(actors())
             there = job(ray=three.address)
             count = len(set(actors()) - earlier)
-            row(name, count, len(nodes_used(earlier)), there.messages, there.seconds, agrees(there, job()))
+            print_row(
+                name, count, len(nodes_used(earlier)), there.messages, there.seconds, agrees(there, job())
+            )
 
 
 def autoscaler():
-    table(
+    print_heading(
         "Autoscaler",
         "Job",
         "Workers before",
@@ -87,7 +81,7 @@ def autoscaler():
                 while len(live_nodes()) > 1:
                     assert time.perf_counter() < ended + 120, "idle nodes were not removed"
                     time.sleep(0.2)
-                row(
+                print_row(
                     f"v{version}",
                     name,
                     before,
@@ -98,6 +92,4 @@ def autoscaler():
 
 
 if __name__ == "__main__":
-    parties_and_cost()
-    three_nodes()
-    autoscaler()
+    run(parties_and_cost, three_nodes, autoscaler)

@@ -3,12 +3,11 @@
 Needs the `peers` extra, and HYPERPACT_CORPUS for the SPGP paper's four domains.
 """
 
-import os
 import runpy
-import sys
 from pathlib import Path
 
 import numpy as np
+from harness import corpus_folder, run
 
 import hyperpact as hp
 
@@ -31,7 +30,7 @@ OPPONENTS = [*PEERS, *PEERS.values()]
 def draws(count):
     """Scenarios of three parties, the strategies in their seats, and the seat under test."""
     paper = runpy.run_path(str(Path(__file__).parents[1] / "scenarios" / "spgp_paper.py"))
-    domains, rng = paper["load_domains"](Path(os.environ["HYPERPACT_CORPUS"])), np.random.default_rng(1)
+    domains, rng = paper["load_domains"](corpus_folder()), np.random.default_rng(1)
     for number in range(count):
         domain = domains[number % len(domains)]
         parties = rng.choice(list(domain.parties), 3, replace=False).tolist()
@@ -48,24 +47,21 @@ def payoffs(strategy, drawn):
     return np.array([np.nan if result.culprit else result.payoffs[own] for result, own in results])
 
 
-def print_row(name, both):
+def print_pair(name, both):
     ours, theirs = both[:, np.isfinite(both).all(axis=0)]
     margin = 1.96 * np.std(ours - theirs, ddof=1) / np.sqrt(len(ours))
     difference = f"{np.mean(ours - theirs):+.3f} ± {margin:.3f}"
     print(f"| {name} | {ours.mean():.3f} | {theirs.mean():.3f} | {difference} | {len(ours)} |", flush=True)
 
 
-def main(count=72):
-    drawn, pairs = list(draws(int(count))), []
+def ports(count=72):
+    drawn, pairs = list(draws(count)), []
     print("| Strategy | Ours | The port | Difference, with 95% interval | Draws |\n|---|---|---|---|---|")
     for name, peer in PEERS.items():
         pairs.append(np.array([payoffs(name, drawn), payoffs(peer, drawn)]))
-        print_row(f"`{name}`", pairs[-1])
-    print_row("Mean of the ten", np.mean(pairs, axis=0))
+        print_pair(f"`{name}`", pairs[-1])
+    print_pair("Mean of the ten", np.mean(pairs, axis=0))
 
 
 if __name__ == "__main__":
-    if "HYPERPACT_CORPUS" in os.environ:
-        main(*sys.argv[1:])
-    else:
-        print("The field beside its ports: skipped, since HYPERPACT_CORPUS is not set.")
+    run(ports)

@@ -1,35 +1,18 @@
-"""The frontier: against NegMAS, against published fronts, against enumeration and against the clock.
-
-Run it with no arguments for all parts, or name some: negmas, additive, corpus, search, clock.
-"""
+"""The frontier: against NegMAS, against published fronts, against enumeration and against the clock."""
 
 import json
-import os
 import re
-import sys
-import time
 import warnings
-from pathlib import Path
 from unittest import mock
 
 import numpy as np
+from harness import corpus_folder, print_table, run, timed
 
 import hyperpact as hp
 from hyperpact.analysis.pareto import listing
 
 VALUES = 10
-SEED = int(os.environ.get("SEED", "8200"))
-
-
-def table(headings, rows):
-    print("", " | ".join(["", *headings, ""]).strip(), "|---" * len(headings) + "|", sep="\n")
-    for row in rows:
-        print(" | ".join(["", *map(str, row), ""]).strip(), flush=True)
-
-
-def timed(function, *arguments, **options):
-    started = time.perf_counter()
-    return function(*arguments, **options), time.perf_counter() - started
+SEED = 8200
 
 
 def additive_scores(parties, issues, seed):
@@ -78,7 +61,7 @@ def against_negmas():
         return len(ours.points), same, f"{slow:.1f} s", f"{fast * 1000:.1f} ms", f"{slow / fast:,.0f}"
 
     theirs(additive_scores(2, 2, 0))
-    table(["Points", "Same front", "NegMAS", "Hyperpact", "Ratio"], map(row, range(SEED, SEED + 3)))
+    print_table(["Points", "Same front", "NegMAS", "Hyperpact", "Ratio"], map(row, range(SEED, SEED + 3)))
 
 
 def additive_sizes():
@@ -88,14 +71,11 @@ def additive_sizes():
         return parties, issues, exact, f"{points:,}", f"{max(seconds for _, seconds in runs):.3f} s"
 
     sizes = (2, 20), (2, 100), (3, 10), (3, 20), (5, 6)
-    table(["Parties", "Issues", "Exact", "Most points", "Longest of 3"], (row(*size) for size in sizes))
+    print_table(["Parties", "Issues", "Exact", "Most points", "Longest of 3"], (row(*size) for size in sizes))
 
 
 def against_the_corpus():
-    if "HYPERPACT_CORPUS" not in os.environ:
-        print("HYPERPACT_CORPUS is not set, so the published fronts are skipped.")
-        return
-    corpus = Path(os.environ["HYPERPACT_CORPUS"])
+    corpus = corpus_folder()
 
     def genius(file):
         listed = np.array(re.findall(r"[\d.]+", file.read_text()), float).reshape(-1, 2)
@@ -113,9 +93,9 @@ def against_the_corpus():
         return file.parent.name, len(listed), same, nash
 
     headings = ["Scenario", "Listed", "Covered", "Found", "Beyond the list", "Time"]
-    table(headings, map(genius, sorted(corpus.glob("*/*/pareto.xml"))))
+    print_table(headings, map(genius, sorted(corpus.glob("*/*/pareto.xml"))))
     files = sorted(corpus.glob("geniusweb-anl2022/*/specials.json"))
-    table(["Scenario", "Points", "Same front", "Same Nash product"], map(geniusweb, files))
+    print_table(["Scenario", "Points", "Same front", "Same Nash product"], map(geniusweb, files))
 
 
 def search_against_listing():
@@ -137,7 +117,7 @@ def search_against_listing():
         means = np.mean([shares(parties, SEED + k) for k in range(5)], axis=0)
         return parties, *(f"{mean:.1%}" for mean in means)
 
-    table(["Parties", "Points found", "Nash", "Kalai-Smorodinsky", "Welfare"], map(row, (2, 3, 5, 10)))
+    print_table(["Parties", "Points found", "Nash", "Kalai-Smorodinsky", "Welfare"], map(row, (2, 3, 5, 10)))
 
 
 def against_the_clock():
@@ -148,19 +128,10 @@ def against_the_clock():
 
     sizes = (2, 50, 100, 5), (3, 50, 100, 5), (10, 7, 50, 5), (100, 10, 50, 5), (1000, 10, 50, 5)
     sizes += ((2, 10_000, 50_000, 5),)
-    table(["Parties", "Graph", "0.2 s", "2 s", "Default"], (row(*size) for size in sizes))
+    print_table(["Parties", "Graph", "0.2 s", "2 s", "Default"], (row(*size) for size in sizes))
 
-
-PARTS = {
-    "negmas": against_negmas,
-    "additive": additive_sizes,
-    "corpus": against_the_corpus,
-    "search": search_against_listing,
-    "clock": against_the_clock,
-}
 
 if __name__ == "__main__":
     hp.frontier(additive(additive_scores(2, 2, 0)))  # Loads the kernels.
     hp.frontier(hp.generate(12, 30, 3, party_count=2), seconds=0.01)
-    for part in sys.argv[1:] or PARTS:
-        PARTS[part]()
+    run(against_negmas, additive_sizes, against_the_corpus, search_against_listing, against_the_clock)

@@ -1,16 +1,10 @@
-"""Mediation: welfare against full disclosure, against enumeration and on the corpus, and speed.
-
-Run it with no arguments for all parts, or name some: disclosed, enumerated, speed, corpus.
-"""
+"""Mediation: welfare against full disclosure, against enumeration and on the corpus, and speed."""
 
 import json
-import os
-import sys
-import time
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
+from harness import corpus_folder, print_table, run, timed
 
 import hyperpact as hp
 from hyperpact.model.graph import additive, joined
@@ -22,12 +16,6 @@ from hyperpact.search.solver import search
 
 SEED = 52_000
 SHAPES = (10, 50, 5), (40, 100, 5)
-
-
-def print_table(headings, rows):
-    print(f"\n| {' | '.join(headings)} |\n|{'---|' * len(headings)}")
-    for row in rows:
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
 
 
 def shares_of_the_best(shape, count, seed):
@@ -96,9 +84,7 @@ def enumerated():
 
 def seconds(shape, count, objective):
     scenario = hp.generate(*shape, party_count=count, seed=SEED)
-    started = time.perf_counter()
-    hp.mediate(scenario, objective=objective)
-    return time.perf_counter() - started
+    return timed(hp.mediate, scenario, objective=objective)[1]
 
 
 def speed():
@@ -109,10 +95,7 @@ def speed():
 
 
 def corpus():
-    if "HYPERPACT_CORPUS" not in os.environ:
-        print("\nSet HYPERPACT_CORPUS to measure Genius's nonlinear scenarios.")
-        return
-    root, reached, times = Path(os.environ["HYPERPACT_CORPUS"]), 0, []
+    root, reached, times = corpus_folder(), 0, []
     optima = json.loads((root / "reference" / "nonlinear-optima.json").read_text())
     for folder, known in optima.items():
         scenario = hp.load(root / folder)
@@ -125,6 +108,4 @@ def corpus():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (disclosed, enumerated, speed, corpus)}
-    for name in sys.argv[1:] or parts:
-        parts[name]()
+    run(disclosed, enumerated, speed, corpus)

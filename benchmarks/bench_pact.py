@@ -1,27 +1,11 @@
-"""How well `pact` negotiates, on scenarios that it was not tuned on.
-
-Needs the `peers` extra and HYPERPACT_CORPUS. With no argument it prints the first table; name others to get
-them: outside, field, real-time, itself, ablation. Each takes up to three minutes.
-"""
+"""How well `pact` negotiates, on scenarios that it was not tuned on. Needs the `peers` extra."""
 
 import importlib
-import sys
 import warnings
 
 import numpy as np
-from pact_draws import (
-    FIELD,
-    OUTSIDE,
-    REPORT,
-    REPORT_NONLINEAR,
-    REPORT_PAIRS,
-    domains,
-    draws,
-    interval,
-    play,
-    print_heading,
-    print_row,
-)
+from harness import print_heading, print_row, run
+from pact_draws import FIELD, OUTSIDE, REPORT, REPORT_NONLINEAR, REPORT_PAIRS, domains, draws, interval, play
 
 import hyperpact as hp
 from hyperpact.agents.forecast import LEAST_OBSERVATIONS, Forecaster
@@ -89,8 +73,8 @@ def field(count=150, rivals=lambda drawn: FIELD, **deadline):
 
 
 def real_time():
-    """Against the three rivals that do best in rounds on the same draws."""
-    field(40, lambda drawn: sorted(FIELD, key=lambda name: payoffs(drawn, name).mean())[-3:], seconds=0.25)
+    """Against the two rivals that do best in rounds on the same draws."""
+    field(150, lambda drawn: sorted(FIELD, key=lambda name: payoffs(drawn, name).mean())[-2:], seconds=0.25)
 
 
 def self_play(scenarios, strategy="pact", rounds=180):
@@ -107,17 +91,18 @@ def self_play(scenarios, strategy="pact", rounds=180):
 
 def itself():
     generated = [
-        hp.generate(issues, 3 * issues, 3, party_count=3, seed=100 + issues) for issues in range(6, 26, 4)
+        hp.generate(issues, 3 * issues, 3, party_count=3, seed=100 + issues) for issues in range(6, 26)
     ]
-    print_heading("Scenarios", "Rounds", "Sessions", "Agreement", "Share of the best welfare")
+    print_heading("Scenarios", "Rounds", "Sessions", "Agreement", "Share of the best welfare", "Median share")
     for name, rounds, scenarios in [
-        ("Additive, 2 parties", 180, [draw.scenario for draw in draws(REPORT_PAIRS, 104, 2)]),
+        ("Additive, 2 parties: ANAC 2013", 180, [draw.scenario for draw in draws(REPORT_PAIRS[:1], 64, 2)]),
+        ("Additive, 2 parties: ANL 2022", 180, [draw.scenario for draw in draws(REPORT_PAIRS[1:], 40, 2)]),
         ("Additive, 3 parties", 180, [draw.scenario for draw in draws(REPORT, 120, 3)]),
         ("Nonlinear, 2 parties", 1000, [draw.scenario for draw in draws(REPORT_NONLINEAR, 15, 2)]),
         ("Nonlinear, 3 parties, generated", 1000, generated),
     ]:
         outcomes = np.array(list(self_play(scenarios, rounds=rounds)))
-        print_row(name, rounds, len(outcomes), *outcomes.mean(axis=0))
+        print_row(name, rounds, len(outcomes), *outcomes.mean(axis=0), np.median(outcomes[:, 1]))
     shipped = domains(("*2012/*-[BC]", "*2013/*", "*2016/*"))
     scenarios = [
         hp.Scenario("shipped", parties) for parties in shipped if min(p.discount for p in parties) < 1
@@ -126,10 +111,8 @@ def itself():
     left = np.array(
         [np.mean([p.payoff(p.reservation, 1 / 181) for p in s.parties.values()]) for s in scenarios]
     )
-    print_heading(
-        "Discounted scenarios", "`pact`", "Leaving at once", "Scenarios where it is less", "Worst case"
-    )
-    print_row(len(scenarios), played.mean(), left.mean(), (played < left - 1e-9).sum(), (played - left).min())
+    print_heading("Discounted scenarios", "`pact`", "Leaving at once", "Less by over 0.01", "Worst case")
+    print_row(len(scenarios), played.mean(), left.mean(), (played < left - 0.01).sum(), (played - left).min())
 
 
 class Unfair(Pact):
@@ -201,12 +184,4 @@ def ablation(count=200):
 
 
 if __name__ == "__main__":
-    tables = {
-        "outside": outside,
-        "field": field,
-        "real-time": real_time,
-        "itself": itself,
-        "ablation": ablation,
-    }
-    for table in sys.argv[1:] or ["outside"]:
-        tables[table]()
+    run(outside, field, real_time, itself, ablation)

@@ -1,10 +1,6 @@
-"""Seeded kills of agents, mediators and nodes, with each result held to that of one process.
-
-By default, 5 kills of each kind of actor and 1 of a node. With `--full`, 50 and 5.
-"""
+"""Seeded kills of agents, mediators and nodes, with each result held to that of one process."""
 
 import random
-import sys
 import tempfile
 import time
 from functools import partial
@@ -63,7 +59,7 @@ def kill_nodes(kills):
 
 
 def main():
-    actor_kills, node_kills = (50, 5) if "--full" in sys.argv else (5, 1)
+    actor_kills, node_kills = 50, 5
     runs = {
         "An agent in a negotiation": (
             actor_kills,

@@ -1,12 +1,7 @@
-"""Solving on Ray. Name the parts to run, or none for the short ones.
-
-Short: `small` (the corpus's profiles need HYPERPACT_CORPUS) and `million`.
-Long: `ten-million` (10 GB of memory), `kills` and `model`.
-"""
+"""Solving on Ray. The part `ten-million` needs 10 GB of memory."""
 
 import json
 import os
-import sys
 import tempfile
 import threading
 import time
@@ -15,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from harness import print_table, run
 from sabotage import kill_actor, live_actors
 
 import hyperpact as hp
@@ -28,12 +24,6 @@ from hyperpact.search.placement import sharded
 from hyperpact.search.shard import Goal, Shard, Task
 
 MB = 1e6
-
-
-def table(heads, rows):
-    print(f"\n| {' | '.join(heads)} |\n|{'---|' * len(heads)}")
-    for row in rows:
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
 
 
 @contextmanager
@@ -73,7 +63,9 @@ def small():
             ]
             yield row("Genius's nonlinear profiles, default", None, *zip(*profiles, strict=True), [0])
 
-    table(["Graphs", "Issue + constraint actors", "Optimal", "Proved", "Median seconds", "Letters"], rows())
+    print_table(
+        ["Graphs", "Issue + constraint actors", "Optimal", "Proved", "Median seconds", "Letters"], rows()
+    )
 
 
 def million():
@@ -88,7 +80,7 @@ def million():
         return name, f"{found.seconds:.1f}", *speed, f"{found.value:,.0f}", f"{found.value / alone.value:.4%}"
 
     heads = ["(200000, 1000000, 5)", "Seconds", "Sweeps a second", "Ratio", "Value", "Share"]
-    table(heads, [row("One process", alone), row("One shard", one), row("Two shards", two)])
+    print_table(heads, [row("One process", alone), row("One shard", one), row("Two shards", two)])
 
 
 @contextmanager
@@ -131,12 +123,12 @@ def ten_million():
         )
 
     heads = ["Constraints", "Seconds in all", "Of which search", "µs an edge", "Shards' MB", "Bytes an edge"]
-    table([*heads, "Driver's MB", "Value a constraint"], map(row, (10**6, 10**7)))
+    print_table([*heads, "Driver's MB", "Value a constraint"], map(row, (10**6, 10**7)))
 
 
 def kills(count=50):
     """Each job loses actors in up to five of its tasks, at a seeded moment of each."""
-    rng, run, repair = np.random.default_rng(0), Network._run, Deployment.repair
+    rng, run_task, repair = np.random.default_rng(0), Network._run, Deployment.repair
 
     def row(kind, actors):
         jobs = right = recoveries = 0
@@ -146,7 +138,7 @@ def kills(count=50):
             if blows and rng.random() < 0.7:
                 blows -= 1
                 kill_actor(kind, int(rng.integers(9)), delay=rng.uniform(0, 0.05))
-            run(*arguments)
+            run_task(*arguments)
 
         def counted(deployment):
             nonlocal recoveries
@@ -160,13 +152,13 @@ def kills(count=50):
             jobs += 1
             exact = np.allclose([solution.value, party.value(solution.contract)], optimum, rtol=1e-12)
             right += exact and solution.bound >= optimum - 1e-9
-        Network._run, Deployment.repair = run, repair
+        Network._run, Deployment.repair = run_task, repair
         time.sleep(2)
         return kind, recoveries - jobs, f"{right} of {jobs}", len(live_actors())
 
     shapes = ("IssueActor", None), ("ConstraintActor", None), ("ShardActor", 2)
     heads = ["Killed", "Kills recovered from", "Jobs with the optimum and a valid bound", "Actors left"]
-    table(heads, (row(*shape) for shape in shapes))
+    print_table(heads, (row(*shape) for shape in shapes))
 
 
 def bytes_at_random(constraints, shards):
@@ -208,13 +200,13 @@ def model(constraints=1_000_000):
         [(measured[n][1], n * (n - 1)) for n in (4, 8)], [measured[n][0] - measured[1][0] for n in (4, 8)]
     )
     costs = f"{sweeping * 1e9:.0f}", f"{per_byte * 1e9:.1f}", f"{per_letter * 1e3:.1f}", f"{cut:.2f}"
-    table(["a: ns a constraint", "b: ns a byte", "c: ms a letter", "q: share of a random cut"], [costs])
+    print_table(["a: ns a constraint", "b: ns a byte", "c: ms a letter", "q: share of a random cut"], [costs])
 
     def predicted(size, shards):
         sent = cut * bytes_at_random(size, shards)
         return sent, sweeping * size + per_byte * sent + per_letter * shards * (shards - 1)
 
-    table(
+    print_table(
         ["Shards", "MB a step: model", "Measured", "CPU seconds a step: model", "Measured"],
         (
             (n, f"{sent / MB:.0f}", f"{size / MB:.0f}", f"{cpu:.2f}", f"{seconds:.2f}")
@@ -222,7 +214,7 @@ def model(constraints=1_000_000):
             for sent, cpu in [predicted(constraints, n)]
         ),
     )
-    table(
+    print_table(
         ["Projection: constraints", "Nodes × 8 shards", "GB a step", "Seconds a step: CPU", "At 10 Gbit/s"],
         (
             (
@@ -240,5 +232,4 @@ def model(constraints=1_000_000):
 
 if __name__ == "__main__":
     with hp.connect("local"):
-        for part in sys.argv[1:] or ["small", "million"]:
-            globals()[part.replace("-", "_")]()
+        run(small, million, ten_million, kills, model)

@@ -1,7 +1,4 @@
-"""The solver against our annealer, CP-SAT and toulbar2, and on a million constraints.
-
-Usage: bench_solver.py [annealer] [corpus] [large] [figure]. The corpus is read from HYPERPACT_CORPUS.
-"""
+"""The solver against our annealer, CP-SAT and toulbar2, and on a million constraints."""
 
 import json
 import os
@@ -13,7 +10,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from exact_solvers import cp_sat_seconds, toulbar2_seconds
+from harness import corpus_folder, print_heading, print_row, run, timed
 
 import hyperpact as hp
 from hyperpact.search.annealing import Cooling
@@ -32,28 +29,15 @@ RACES = [
 COOLINGS = [Cooling(), Cooling(0.6, 0.12), Cooling(0.33, 0.17)]
 
 
-def timed(job, *arguments, **options):
-    started = time.perf_counter()
-    return job(*arguments, **options), time.perf_counter() - started
-
-
 def fresh_party(size, seed):
     party = hp.generate(*size, seed=seed).party("p1")
     return hp.Party("p1", party.space, party.graph, max_value=party.scale.max_value)
 
 
-def row(*cells):
-    print("|", " | ".join(cells), "|", flush=True)
-
-
-def heading(*cells):
-    print()
-    row(*cells)
-    row(*["---"] * len(cells))
-
-
 def annealer():
-    heading("Graph", "Graphs", "Our time", "Our mean", "Annealer's time", "Its mean", "We win / tie / lose")
+    print_heading(
+        "Graph", "Graphs", "Our time", "Our mean", "Annealer's time", "Its mean", "We win / tie / lose"
+    )
     hp.solve(fresh_party((40, 100, 5), 0), method="anneal")
     for size, count, multiples in RACES:
         parties = [fresh_party(size, FIRST_SEED + k) for k in range(count)]
@@ -73,7 +57,7 @@ def annealer():
                 f"{multiple} times",
                 f"{theirs.mean():,.2f}",
             )
-            row(str(size), str(count), *figures, score)
+            print_row(str(size), str(count), *figures, score)
 
 
 def seconds_to(party, optimum):
@@ -86,10 +70,9 @@ def seconds_to(party, optimum):
 
 
 def corpus():
-    if "HYPERPACT_CORPUS" not in os.environ:
-        print("\nSet HYPERPACT_CORPUS to compare with CP-SAT and toulbar2.")
-        return
-    folder, hits, proofs, rows = Path(os.environ["HYPERPACT_CORPUS"]), [], [], []
+    from exact_solvers import cp_sat_seconds, toulbar2_seconds  # Here, or `large` would count their memory.
+
+    folder, hits, proofs, rows = corpus_folder(), [], [], []
     for scenario, optima in json.loads((folder / "reference/nonlinear-optima.json").read_text()).items():
         for name, party in hp.load(folder / scenario).parties.items():
             optimum = optima[f"{name}.xml"]["best_raw"]
@@ -103,7 +86,7 @@ def corpus():
             ]
             rows.append([seconds_to(party, optimum), default, proof_seconds, *peers])
     print(f"\nOptimum in {sum(hits)} of {len(hits)} default runs; {sum(proofs)} of {len(proofs)} proved.")
-    heading("Time", "Median", "Longest", "Against ours to the optimum: median", "Least")
+    print_heading("Time", "Median", "Longest", "Against ours to the optimum: median", "Least")
     labels = (
         "Ours to the optimum",
         "Our default",
@@ -115,7 +98,7 @@ def corpus():
     for label, times in zip(labels, table.T, strict=True):
         ratios = times / table[:, 0]
         spans = (f"{1000 * seconds:.2f} ms" for seconds in (np.median(times), times.max()))
-        row(label, *spans, f"{np.median(ratios):.1f}", f"{ratios.min():.1f}")
+        print_row(label, *spans, f"{np.median(ratios):.1f}", f"{ratios.min():.1f}")
 
 
 def command(*arguments):
@@ -130,7 +113,7 @@ def command(*arguments):
 
 
 def large():
-    heading("`hyperpact solve` on", "Whole command", "Search", "Sweeps", "Peak memory")
+    print_heading("`hyperpact solve` on", "Whole command", "Search", "Sweeps", "Peak memory")
     with tempfile.TemporaryDirectory() as folder:
         jobs = {"`lease.yaml`": (ROOT / "scenarios/lease.yaml", "--party", "tenant")}
         for issues in (20_000, 200_000):
@@ -139,10 +122,11 @@ def large():
             jobs[f"({issues}, {5 * issues}, 5)"] = (file,)
         command("solve", *jobs["`lease.yaml`"])
         for name, arguments in jobs.items():
-            output, seconds, megabytes = command("solve", *arguments, "--json")
+            runs = [command("solve", *arguments, "--json") for _ in range(3)]
+            output, seconds, megabytes = sorted(runs, key=lambda one: one[1])[1]
             solution = json.loads(output)
             search = f"{solution['seconds']:.2g} s", f"{solution['sweeps']:.0f}"
-            row(name, f"{seconds:.2f} s", *search, f"{megabytes:,.0f} MB")
+            print_row(name, f"{seconds:.2f} s", *search, f"{megabytes:,.0f} MB")
 
 
 def figure():
@@ -161,5 +145,4 @@ def figure():
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["annealer", "corpus", "large", "figure"]:
-        {"annealer": annealer, "corpus": corpus, "large": large, "figure": figure}[part]()
+    run(large, annealer, corpus, figure)

@@ -1,10 +1,10 @@
 """The sparse Gaussian process beside scikit-learn's exact one, and the speed of the `spgp` agent."""
 
 import statistics
-import sys
 import time
 
 import numpy as np
+from harness import run
 from sklearn.datasets import make_friedman1
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
@@ -35,7 +35,7 @@ def fit(regressor, x, y):
 
 
 def fits():
-    print(f"| {POINTS:,} points | Exact fit | Sparse fit | Times faster | Exact error | Sparse error |")
+    print(f"\n| {POINTS:,} points | Exact fit | Sparse fit | Times faster | Exact error | Sparse error |")
     print("|---|---|---|---|---|---|")
     hp.SPGPRegressor().fit([[0], [1]], [0, 1])
     for name, x, y in regression_problems():
@@ -67,7 +67,4 @@ def agents():
 
 
 if __name__ == "__main__":
-    for part in agents, fits:
-        if part.__name__ in sys.argv or len(sys.argv) == 1:
-            part()
-            print()
+    run(agents, fits)

@@ -1,7 +1,4 @@
-"""Tournaments: speed against NegMAS, two workers against one, 100,000 negotiations, and kills.
-
-Name the parts to run: negmas, workers, large, pool, kills. The default is the first three.
-"""
+"""Tournaments: speed against NegMAS, two workers against one, 100,000 negotiations, and kills."""
 
 import json
 import multiprocessing
@@ -17,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from harness import run
 
 import hyperpact as hp
 from hyperpact.tournaments import store
@@ -135,6 +133,14 @@ def against(peer):
     print(f"\nRatio: {len(own) / ours / (len(other) / theirs):.1f}\n")
 
 
+def against_negmas():
+    against(negmas_tournament)
+
+
+def against_bare_mechanisms():
+    against(negmas_pool)
+
+
 def two_workers():
     print("| Workers | Seconds of play | With start-up |\n|---|---|---|")
     times = []
@@ -208,16 +214,9 @@ def kills():
 
 
 if __name__ == "__main__":
-    parts = {
-        "negmas": lambda: against(negmas_tournament),
-        "pool": lambda: against(negmas_pool),
-        "workers": two_workers,
-        "large": large,
-        "kills": kills,
-    }
     os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         save_scenario()
-        for name in sys.argv[1:] or ("negmas", "workers", "large"):
-            parts[name]()
+        finish(tournament("warm", 3))  # Compiles the kernels.
+        run(against_negmas, against_bare_mechanisms, two_workers, large, kills)

@@ -2,12 +2,11 @@
 
 import copy
 import functools
-import os
 import re
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from harness import corpus_folder
 
 import hyperpact as hp
 
@@ -35,7 +34,7 @@ class Draw(NamedTuple):
 
 @functools.cache
 def domains(patterns):
-    corpus = Path(os.environ["HYPERPACT_CORPUS"])
+    corpus = corpus_folder()
     loaded = [hp.load(folder) for pattern in patterns for folder in sorted(corpus.glob(pattern))]
     return [[party for name, party in s.parties.items() if not _VARIANT.search(name)] for s in loaded]
 
@@ -63,13 +62,3 @@ def play(draw, strategy, **deadline):
 def interval(differences):
     """The mean of paired differences, with its 95% interval."""
     return f"{np.mean(differences):+.3f} ± {1.96 * np.std(differences, ddof=1) / len(differences) ** 0.5:.3f}"
-
-
-def print_row(*cells):
-    print("|", " | ".join(f"{c:.3f}" if isinstance(c, float) else str(c) for c in cells), "|", flush=True)
-
-
-def print_heading(*cells):
-    print()
-    print_row(*cells)
-    print("|" + "---|" * len(cells))
