@@ -7,6 +7,7 @@ other files call, run `make warm`.
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import Any, TypeVar, cast
 
 from numba import njit
@@ -23,6 +24,22 @@ _INNER: dict[str, Any] = {
 
 _compiling = event.TimingListener()
 event.register("numba:compiler_lock", _compiling)
+
+
+class _FirstCompile(event.Listener):
+    def __init__(self, tell: Callable[[], None]) -> None:
+        self._tell = cache(tell)
+
+    def on_start(self, _: event.Event) -> None:
+        self._tell()
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+def on_first_compile(tell: Callable[[], None]) -> None:
+    """Call `tell` once, if a kernel turns out not to be in the cache."""
+    event.register("numba:compile", _FirstCompile(tell))
 
 
 def now() -> float:

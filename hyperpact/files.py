@@ -25,6 +25,13 @@ def check_writable(file: PathLike | None) -> None:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
 
 
+def check_report(file: PathLike | None) -> None:
+    """Also, `--report a.yaml b.yaml`, with the option mistaken for a flag, must not cost a scenario."""
+    check_writable(file)
+    if file is not None and Path(file).is_file() and Path(file).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"the report would replace {file}; give it a name that ends in .html")
+
+
 @contextmanager
 def replacing(file: PathLike) -> Iterator[Path]:
     """A draft to write, which takes the file's place only if the block ends without an error."""

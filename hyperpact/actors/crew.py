@@ -22,9 +22,8 @@ Actor = Any  # Ray's handle, whose methods are known only when it runs.
 LOST = (RayActorError, ActorUnschedulableError, ObjectLostError, OutOfMemoryError)
 KINDS = ("issue", "constraint", "agent", "mediator")
 
-_TOKEN_CORES = (
-    0.001  # Enough to keep an actor off a head without CPUs, and too little to shut out other jobs.
-)
+# Enough to keep an actor off a head without CPUs, and too little to shut out other jobs.
+_TOKEN_CORES = 0.001
 _SECONDS_BETWEEN_LOOKS = 5
 _PATIENCE = 60  # Seconds without any actor being placed.
 _PATIENCE_FOR_NEW_NODES = 600
@@ -107,10 +106,8 @@ class Crew:
             calls = {actor.__ray_ready__.remote(): actor for actor in actors}
             unplaced = self._wait_for_places(calls)
             again = {actor: self._remove(actor) for actor in unplaced}
-            for actor, (
-                role,
-                arguments,
-            ) in again.items():  # The cluster cannot grow, so they share its cores.
+            # The cluster cannot grow, so they share its cores.
+            for actor, (role, arguments) in again.items():
                 again[actor] = _Order(role._replace(cores=_TOKEN_CORES), arguments)
             for call, actor in calls.items():
                 if actor not in again and (error := _error_of(call)):

@@ -51,12 +51,8 @@ class _Host:
 
     def mend(self) -> None:
         if self.broken:
-            self.actor, self.sent, self.life, self.broken = (
-                self.crew.replace(self.actor),
-                0,
-                self.life + 1,
-                False,
-            )
+            self.actor = self.crew.replace(self.actor)
+            self.sent, self.life, self.broken = 0, self.life + 1, False
 
     def send(self, seat: int, calls: Sequence[_Call], seconds: float, patience: float) -> list[Any]:
         message = encode((seat, self.records[self.sent :], calls, seconds))

@@ -177,7 +177,5 @@ class Pact(Strategy):
             fallback += sum(self._handed) / len(self._handed)
         self._waiting = min(outlook.worth_of_waiting(later, fallback, self.caution) - _DEAL_BONUS, self._best)
         fairest = fairness.argmax()
-        self._fair, self._credibility = (
-            outlook.utilities[fairest],
-            math.exp(-outlook.doubts[:, fairest].sum()),
-        )
+        self._fair = outlook.utilities[fairest]
+        self._credibility = math.exp(-outlook.doubts[:, fairest].sum())

@@ -117,11 +117,8 @@ def _chain(gradient: Floats, vector: Floats, by_log_k: Floats, x: Floats, ends: 
 @kernel
 def condition(vector: Floats, x: Floats, y: Floats) -> Posterior:
     """The posterior, the loss and its gradient, in O(N·M²) for N observations and M pseudo-inputs."""
-    signal, noise, z = (
-        math.exp(vector[0]),
-        math.exp(vector[1]),
-        vector[2 + x.shape[1] :].reshape(-1, x.shape[1]),
-    )
+    signal, noise = math.exp(vector[0]), math.exp(vector[1])
+    z = vector[2 + x.shape[1] :].reshape(-1, x.shape[1])
     k_mm, k_mn, whitener = _covariances(vector, z, z), _covariances(vector, z, x), _covariances(vector, z, z)
     _whiten(whitener, _JITTER * signal)
     v = whitener @ k_mn

@@ -3,9 +3,8 @@
 from hyperpact.errors import positive
 from hyperpact.protocol.strategy import Accept, Move, Offer, Strategy, View, WalkAway
 
-_LEAST_CONCESSION = (
-    0.02  # Times the time left: it repeats its offer until its demand has fallen by this much.
-)
+# It repeats its offer until its demand has fallen by this much, times the time left.
+_LEAST_CONCESSION = 0.02
 
 
 class TimeBased(Strategy):

@@ -59,17 +59,13 @@ def find_front(
     limit = max(1, min(MAX_NUMBERS // (len(parties) + len(space)), MAX_POINTS))
     budget = Budget(seconds and seconds * _EXACT_SHARE, _EXACT_STEPS * effort)
     try:
-        points, exact = (
-            exact_points(assembly, groups, limit, budget),
-            not _has_contested_reals(space, assembly),
-        )
+        points = exact_points(assembly, groups, limit, budget)
+        exact = not _has_contested_reals(space, assembly)
     except OutOfReach:
         search_steps = effort * max(_SEARCH_STEPS, _FEWEST_SWEEPS * assembly.steps.sum())
         budget = Budget(seconds and max(seconds - budget.elapsed, seconds / 10), search_steps)
-        points, exact = (
-            FrontSearch(parties, assembly, limit // _SEARCH_THINNING, budget, seed).points(),
-            False,
-        )
+        points = FrontSearch(parties, assembly, limit // _SEARCH_THINNING, budget, seed).points()
+        exact = False
     return _front(parties, points, exact)
 
 

@@ -10,7 +10,7 @@ from hyperpact.analysis.frontier import Front, find_front
 from hyperpact.api.scenarios import as_scenario
 from hyperpact.api.shown import Shown
 from hyperpact.errors import InputError, finite, positive, whole
-from hyperpact.files import PathLike, check_writable
+from hyperpact.files import PathLike, check_report
 from hyperpact.model.domains import Value
 from hyperpact.model.graph import Floats
 from hyperpact.preferences.scenario import Scenario
@@ -79,7 +79,7 @@ def frontier(
     if len(scenario.parties) < 2:
         raise InputError("a frontier needs at least two parties; `solve` finds one party's best contract")
     seconds = None if seconds is None else positive(seconds, "seconds")
-    check_writable(report)
+    check_report(report)
     front = find_front(
         list(scenario.parties.values()), seconds=seconds, effort=_EFFORT, seed=whole(seed, "seed", 0)
     )

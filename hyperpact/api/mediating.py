@@ -10,7 +10,7 @@ from hyperpact.agents.lookup import Kind, find
 from hyperpact.api.scenarios import as_scenario
 from hyperpact.api.shown import Shown
 from hyperpact.errors import InputError, at, positive, unknown, whole
-from hyperpact.files import PathLike, check_writable
+from hyperpact.files import PathLike, check_report
 from hyperpact.model.domains import Value
 from hyperpact.model.graph import Floats
 from hyperpact.preferences.scenario import Scenario
@@ -77,7 +77,7 @@ def mediate(
         None if rounds is None else whole(rounds, "rounds", 1, MAX_ROUNDS),
         whole(seed, "seed", 0),
     )
-    check_writable(report)
+    check_report(report)
     counts = messages = None
     if ray is None:
         minutes = run_mediation(LocalPanel([Agent(party) for party in scenario.parties.values()]), terms)

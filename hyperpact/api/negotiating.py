@@ -8,7 +8,7 @@ from hyperpact.agents.lookup import BUILT_IN, DEFAULT, StrategyLike, find_strate
 from hyperpact.api.scenarios import as_scenario
 from hyperpact.api.shown import Shown
 from hyperpact.errors import InputError, positive, whole
-from hyperpact.files import PathLike, check_writable
+from hyperpact.files import PathLike, check_report
 from hyperpact.model.domains import Value
 from hyperpact.preferences.scenario import Scenario
 from hyperpact.protocol.alternating import Watch, referee
@@ -77,7 +77,7 @@ def negotiate(
         raise InputError(
             "turn_seconds needs ray; in one process, a deadline in seconds stops a slow strategy"
         )
-    check_writable(report)
+    check_report(report)
 
     actors = messages = None
     if ray is None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from hyperpact.api.shown import Shown
 from hyperpact.errors import InputError, positive, unknown, whole
-from hyperpact.files import PathLike, check_writable
+from hyperpact.files import PathLike, check_report
 from hyperpact.model.domains import Value
 from hyperpact.model.space import Point
 from hyperpact.preferences.bundles import best_points
@@ -72,7 +72,7 @@ def solve(
     whole(apart, "apart", 1, len(party.space))
     seed = whole(seed, "seed", 0)
     _check_choices(method, schedule, ray, actors)
-    check_writable(report)
+    check_report(report)
 
     if ray is None:
         _rehearse(method)

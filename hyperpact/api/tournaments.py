@@ -17,7 +17,7 @@ from hyperpact.analysis.scores import Comparison, Draws, Standing, compare, rank
 from hyperpact.api.scenarios import load
 from hyperpact.api.shown import Shown
 from hyperpact.errors import InputError, positive, unknown, whole
-from hyperpact.files import PathLike, check_writable
+from hyperpact.files import PathLike, check_report, check_writable
 from hyperpact.preferences.scenario import Scenario
 from hyperpact.protocol.records import deadline_of
 from hyperpact.tournaments import store
@@ -90,21 +90,19 @@ def tournament(
     A mapping gives the strategies names of your own. `ray=None` plays in this process, where nothing stops a
     strategy that hangs. On Ray, one that does not answer within `turn_seconds` fails that negotiation.
     """
-    deadline, makers, places = (
-        deadline_of(rounds, seconds),
-        _makers(strategies),
-        _scenarios(scenarios, parties),
-    )
+    deadline = deadline_of(rounds, seconds)
+    makers, places = _makers(strategies), _scenarios(scenarios, parties)
     plan = _plan(places, len(makers), seats, sessions, seed)
     if workers is not None and whole(workers, "workers", most=MAX_WORKERS) > 1 and ray is None:
         raise InputError("more than one worker needs Ray")
     seated = [(name, list(scenario.parties.values())) for name, scenario in places.items()]
     arena = Arena(seated, makers, plan, deadline, positive(turn_seconds, "turn_seconds"))
-    _check_report(report)
+    check_report(report)
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary if out is None else out)
         check_writable(folder / store.FILE_NAME)
         with store.writing(folder, _terms(arena, places)) as stored:
+            check_report(report)  # Again, now that the results' own file is there.
             resumed = stored.count()
             elapsed = _play(arena, stored, ray, workers, progress)
             result = replace(_summary(stored), resumed=resumed, seconds=elapsed)
@@ -165,14 +163,6 @@ def _plan(
     if whole(sessions, "sessions", most=MAX_SESSIONS) < strategies:
         raise InputError(f"sessions must be at least {strategies}, one for each strategy")
     return Plan(counts, strategies, seats, int(sessions), whole(seed, "seed", least=0))
-
-
-def _check_report(report: PathLike | None) -> None:
-    """`--report a.yaml b.yaml`, with the option mistaken for a flag, must not cost a scenario."""
-    page = Path(report or "")
-    if page.name == store.FILE_NAME or (page.is_file() and page.suffix.lower() not in (".html", ".htm")):
-        raise InputError(f"the report would replace {page}; give it a name that ends in .html")
-    check_writable(report)
 
 
 def _terms(arena: Arena, scenarios: dict[str, Scenario]) -> store.Terms:

@@ -8,6 +8,7 @@ import typer
 
 from hyperpact.cli import commands
 from hyperpact.cli.common import plain
+from hyperpact.compiled import on_first_compile
 from hyperpact.errors import HyperpactError, InputError
 
 
@@ -30,7 +31,13 @@ def _app(arguments: list[str]) -> typer.Typer:
     return app
 
 
+def _say_compiling() -> None:
+    print("Compiling this job's kernels. That takes up to 30 s, on its first run only.", file=sys.stderr)
+
+
 def main() -> None:
+    if sys.stderr.isatty():
+        on_first_compile(_say_compiling)
     try:
         _app(sys.argv[1:])(prog_name="hyperpact")
     except (HyperpactError, OSError) as error:

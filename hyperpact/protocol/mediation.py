@@ -42,10 +42,8 @@ class Minutes(NamedTuple):
 def run_mediation(panel: Panel, terms: Terms, network: Network | None = None) -> Minutes:
     started = now()
     reservations, caps = map(np.array, zip(*panel.ask("limits"), strict=True))
-    objective, rng = (
-        Objective(terms.objective, reservations, terms.weights),
-        np.random.default_rng(terms.seed),
-    )
+    objective = Objective(terms.objective, reservations, terms.weights)
+    rng = np.random.default_rng(terms.seed)
     proposals, error = [], None
     try:
         mediator = terms.mediator()

@@ -17,7 +17,6 @@ LANES = 8
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _INDEX = ir.IntType(32)
 
-Lanes = Any
 # Callers do not pass an intrinsic's first parameter, which a type checker cannot know.
 intrinsic: Callable[[Any], Callable[..., Any]] = extending.intrinsic
 

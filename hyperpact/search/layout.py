@@ -222,13 +222,8 @@ def _laid_out(
                         unary[here.at + x] += height * bell_shape(rows[row + x]) + gain * x
                 continue
             edge = edges[edge_at]
-            edge.slope, edge.issue, edge.owner, edge.at, edge.width = (
-                gain,
-                issue[e],
-                made,
-                here.at,
-                here.width,
-            )
+            edge.slope, edge.issue, edge.owner = gain, issue[e], made
+            edge.at, edge.width = here.at, here.width
             edge.slot, edge.row, edge.low, edge.high = slot, row, low[e], high[e]
             touching[here.end] = edge_at
             here.end += 1

@@ -119,24 +119,14 @@ def climb(layout: Layout, walk: Walk) -> None:
         for i in range(len(walk.point)):
             if walk.unsettled[i]:
                 weigh(layout, walk, i)
-                best, now = (
-                    top_position(walk.earnings, 0, layout.issues[i].width),
-                    walk.earnings[walk.point[i]],
-                )
+                best = top_position(walk.earnings, 0, layout.issues[i].width)
+                now = walk.earnings[walk.point[i]]
                 if walk.earnings[best] - now > LEAST_GAIN * abs(now):
                     move(layout, walk, i, best)
                     moved = True
                 walk.unsettled[i] = False
         if not moved:
             return
-
-
-@kernel
-def polished(layout: Layout, point: Point) -> Point:
-    """The local optimum that single-issue moves reach from `point`."""
-    walk = walk_from(layout, point.copy())
-    climb(layout, walk)
-    return walk.point
 
 
 @kernel

@@ -99,7 +99,7 @@ def test_a_failed_write_leaves_the_old_file_whole(tmp_path):
 def test_a_genius_folder_is_never_mixed_with_another(sample):
     folder = sample("genius")
     with pytest.raises(hp.InputError, match=r"host\.xml is already there"):
-        hp.convert(folder.path, folder.path, parties=["guest"])
+        hp.convert(hp.load(folder.path), folder.path, parties=["guest"])
 
 
 def test_the_corpus_survives_ours_and_then_genius(corpus, tmp_path, assert_same):

@@ -41,9 +41,8 @@ class TheFawkes(Steering):
     def decide(self, view: View, news: News) -> Move:
         enough = demand = self.steer(view, news)
         if view.offer is not None:
-            if (
-                left := turns_left(view)
-            ) < _LAST_TURNS:  # The window of past offers is as long as the time left.
+            # The window of past offers is as long as the time left.
+            if (left := turns_left(view)) < _LAST_TURNS:
                 enough = min(demand, max(self.faced[len(self.faced) - left :], default=0))
             self.faced = [*self.faced[-_LAST_TURNS:], view.party.utility(view.offer)]
         return answer(view, self.popular_bid(view, demand, demand + _BAND), enough)

@@ -77,11 +77,8 @@ class FrontSearch:
 
     def _weighted_best(self, weights: Floats) -> Point:
         graph = joined([utility_graph(*pair) for pair in zip(self._parties, weights.tolist(), strict=True)])
-        budget, seed, steps = (
-            self._budget,
-            int(self._rng.integers(2**31)),
-            _SEEDING_SWEEPS * self._sweep_steps,
-        )
+        budget, steps = self._budget, _SEEDING_SWEEPS * self._sweep_steps
+        seed = int(self._rng.integers(2**31))
         budget.taken += steps
         if budget.seconds and steps > _SEEDING_SHARE * budget.steps:
             return search(lay_out(graph), seconds=_SEEDING_SHARE * budget.seconds, seed=seed).point
@@ -111,10 +108,8 @@ class FrontSearch:
         if rng.random() < 0.3:
             donor, share = archive.labels[other], 0.5
         else:
-            donor, share = (
-                rng.integers(sizes, dtype=np.int32),
-                rng.uniform(0, min(0.5, _MOST_SHAKEN / len(sizes))),
-            )
+            donor = rng.integers(sizes, dtype=np.int32)
+            share = rng.uniform(0, min(0.5, _MOST_SHAKEN / len(sizes)))
         start = np.where(rng.random(len(sizes)) < share, donor, archive.labels[row])
         kind, below = ((SUM, 1.0), (SUM, 0.0), (LEAST, 0.0))[rng.integers(3)]
         weights = rng.dirichlet(np.ones(len(self._parties))) + 1e-4

@@ -79,12 +79,8 @@ class Climbers:
 
     def _restart(self, climbers: Indices) -> None:
         """Cross a good contract with another, or kick a few of its issues to random values."""
-        rng, sizes, listed, count = (
-            self._rng,
-            self._hearing.space.sizes,
-            self._shortlist.points,
-            len(climbers),
-        )
+        rng, sizes, count = self._rng, self._hearing.space.sizes, len(climbers)
+        listed = self._shortlist.points
         column, shape = (count, 1), (count, len(sizes))
         favourites = listed[(len(listed) * rng.random(count) ** 2).astype(int)]
         points = np.where(rng.random(column) < _FROM_SHORTLIST, favourites, self._homes[climbers])
