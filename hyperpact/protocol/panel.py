@@ -124,7 +124,8 @@ TOPICS = tuple(name for name in vars(Agent) if not name.startswith("_"))
 @cache
 def warm_up() -> None:
     """Load the kernels that agents use, before actors start and would each compile them."""
-    agent = Agent(generate(2, 4, 2, values=2).party("p1"))
-    agent.message(np.zeros(4), 0.5, True, 1.0)
-    agent.nearby(np.zeros((1, 2), np.int32))
-    agent.utilities(np.zeros((1, 2), np.int32))
+    agent = Agent(generate(4, 30, 3).party("p1"))  # With cycles, so that its best takes a search.
+    agent.best_utility()
+    agent.message(np.zeros(40), 0.5, True, 1.0)
+    agent.nearby(np.zeros((1, 4), np.int32))
+    agent.utilities(np.zeros((1, 4), np.int32))
