@@ -8,8 +8,6 @@ from harness import print_heading, print_row, run
 from pact_draws import FIELD, OUTSIDE, REPORT, REPORT_NONLINEAR, REPORT_PAIRS, domains, draws, interval, play
 
 import hyperpact as hp
-from hyperpact.agents.forecast import LEAST_OBSERVATIONS, Forecaster
-from hyperpact.agents.opponents import Opponents, Timeline
 from hyperpact.agents.pact import Pact
 
 RIVALS = [name for name in OUTSIDE if name.endswith(("2018", "Herb", "Atlas3", "BoulwareTBNegotiator"))]
@@ -139,27 +137,10 @@ class Patient(Pact):
         super().set_up(view)
 
 
-class Forecasting(Pact):
-    """Expects no less from waiting than the SPGP forecast of the toughest opponent's last offers."""
-
+class Unforeseeing(Pact):
     def set_up(self, view):
         super().set_up(view)
-        self.others, self.timeline, self.forecaster = (
-            Opponents(view),
-            Timeline(view.seats - 1, 50),
-            Forecaster(),
-        )
-
-    def act(self, view):
-        self.timeline.add(self.others.read(view), view.time)
-        return super().act(view)
-
-    def _foresee(self, view, outlook, fairness, later):
-        super()._foresee(view, outlook, fairness, later)
-        times, utilities = self.timeline.toughest()
-        if later and len(times) >= LEAST_OBSERVATIONS:
-            forecast, _ = self.forecaster.fit(times, utilities).predict(np.ones(1))
-            self._waiting = min(max(self._waiting, forecast[0]), self._best)
+        self._prospect.update = lambda view: None
 
 
 def ablation(count=200):
@@ -175,7 +156,7 @@ def ablation(count=200):
         "No worth of waiting": Shortsighted,
         "No learning from refused contracts": Deaf,
         "No regard for the discount": Patient,
-        "With the SPGP forecast": Forecasting,
+        "No SPGP forecast": Unforeseeing,
     }.items():
         changes = [
             interval(payoffs(drawn, variant) - ours) for drawn, ours in zip(groups, whole, strict=True)

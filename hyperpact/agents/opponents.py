@@ -38,9 +38,8 @@ class Opponents:
         self.seats = [seat for seat in range(view.seats) if seat != view.seat]
         self.best = np.zeros(len(self.seats))  # The most that each has been willing to give us.
         self.distinct = [0] * len(self.seats)  # How many different contracts each has backed.
-        self.unanimous: list[
-            Backed
-        ] = []  # What all have backed at some time, if it meets our reservation value.
+        # What all have backed at some time, if it meets our reservation value.
+        self.unanimous: list[Backed] = []
         self.surest: Backed | None = None  # The best of the contracts with the most backers, likewise.
         self.counts = np.zeros((len(self.seats), space.starts[-1]))
         self._issue_of = np.repeat(np.arange(len(space)), space.sizes)

@@ -9,6 +9,7 @@ import numpy as np
 from hyperpact.agents.acceptance import Ledger, Opponent
 from hyperpact.agents.countdown import Countdown
 from hyperpact.agents.outlook import Outlook
+from hyperpact.agents.prospect import Prospect
 from hyperpact.agents.shortlist import Shortlist
 from hyperpact.errors import finite, positive
 from hyperpact.model.graph import Floats, Indices
@@ -56,7 +57,7 @@ class Pact(Strategy):
         self._planned: list[tuple[int, ...]] = []
         self._planned_demand = self._best
         self._script: list[tuple[Contract, float]] = []
-        self._countdown = Countdown()
+        self._countdown, self._prospect = Countdown(), Prospect(view)
 
     def act(self, view: View) -> Move:
         party = view.party
@@ -72,6 +73,7 @@ class Pact(Strategy):
             return Accept()
         if self._countdown.is_hurried:
             return self._follow_script(view, later, utility)
+        self._prospect.update(view)
         self._script, enough = [], self._demand(view, later)
         if later < _ENDGAME_OFFERS or not self._planned or abs(enough - self._planned_demand) > 0.03:
             enough = self._plan(view, max(later, 0))
@@ -175,7 +177,8 @@ class Pact(Strategy):
         fallback = view.party.reservation
         if view.seat > 0 or view.seconds is not None:  # After our last offer we can still accept one.
             fallback += sum(self._handed) / len(self._handed)
-        self._waiting = min(outlook.worth_of_waiting(later, fallback, self.caution) - _DEAL_BONUS, self._best)
+        waiting = outlook.worth_of_waiting(later, fallback, self.caution) - _DEAL_BONUS
+        self._waiting = min(max(waiting, self._prospect.utility) if later else waiting, self._best)
         fairest = fairness.argmax()
         self._fair = outlook.utilities[fairest]
         self._credibility = math.exp(-outlook.doubts[:, fairest].sum())
