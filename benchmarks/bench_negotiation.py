@@ -1,14 +1,12 @@
 """The speed of alternating offers, beside NegMAS's. Needs the `negmas` extra."""
 
-import statistics
-import time
-
 import negmas
 import numpy as np
+from harness import timed
 
 import hyperpact as hp
 
-REPEATS = 5
+REPEATS = 15
 
 
 def random_tables(issues, seed):
@@ -34,12 +32,14 @@ def theirs(tables, rounds):
     return mechanism.run().step
 
 
-def rounds_a_second(negotiate, issues, rounds):
+def rounds_a_second(issues, rounds):
+    """Ours, theirs and the ratio, as medians over scenarios that the two play in turn."""
     rates = []
     for seed in range(REPEATS):
-        tables, began = random_tables(issues, seed), time.perf_counter()
-        rates.append(negotiate(tables, rounds) / (time.perf_counter() - began))
-    return statistics.median(rates)
+        runs = [timed(negotiate, random_tables(issues, seed), rounds) for negotiate in (ours, theirs)]
+        rates.append([played / seconds for played, seconds in runs])
+    fast, slow = np.transpose(rates)
+    return np.median([fast, slow, fast / slow], axis=1)
 
 
 def seconds(scenario, strategy):
@@ -53,8 +53,8 @@ def main():
         negotiate(random_tables(2, 0), 10)
     for issues in (3, 5):
         for rounds in (180, 1000):
-            fast, slow = (rounds_a_second(negotiate, issues, rounds) for negotiate in (ours, theirs))
-            print(f"| 10^{issues} | {rounds} | {fast:,.0f} | {slow:,.0f} | {fast / slow:.0f} |", flush=True)
+            fast, slow, ratio = rounds_a_second(issues, rounds)
+            print(f"| 10^{issues} | {rounds} | {fast:,.0f} | {slow:,.0f} | {ratio:.0f} |", flush=True)
     print("\n| Contracts | Seats | `boulware`, s | `pact`, s |\n|---|---|---|---|")
     for issues, seats in ((3, 3), (5, 3), (50, 3), (10, 10), (10, 100)):
         scenario = hp.generate(issues, 3 * issues, 3, party_count=seats)

@@ -2,7 +2,6 @@
 
 import random
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
@@ -69,12 +68,12 @@ def main():
         "The mediator": (actor_kills, kill_actors(mediates_rightly, "Chair", actor_kills)),
         "One of three nodes": (node_kills, kill_nodes(node_kills)),
     }
-    print("| Killed | Kills | Jobs | Same as in one process | Processes left | Seconds in all |")
-    print("|---|---|---|---|---|---|")
+    print("| Killed | Kills | Jobs | Same as in one process | Processes left |")
+    print("|---|---|---|---|---|")
     for name, (kills, jobs) in runs.items():
-        began, right = time.perf_counter(), list(jobs)
-        left, seconds = len(psutil.Process().children(recursive=True)), time.perf_counter() - began
-        print(f"| {name} | {kills} | {len(right)} | {sum(right)} | {left} | {seconds:.0f} |", flush=True)
+        right = list(jobs)
+        left = len(psutil.Process().children(recursive=True))
+        print(f"| {name} | {kills} | {len(right)} | {sum(right)} | {left} |", flush=True)
 
 
 if __name__ == "__main__":

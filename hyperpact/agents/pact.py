@@ -178,7 +178,8 @@ class Pact(Strategy):
         if view.seat > 0 or view.seconds is not None:  # After our last offer we can still accept one.
             fallback += sum(self._handed) / len(self._handed)
         waiting = outlook.worth_of_waiting(later, fallback, self.caution) - _DEAL_BONUS
-        self._waiting = min(max(waiting, self._prospect.utility) if later else waiting, self._best)
+        forecast = view.party.payoff(self._prospect.utility, 1 - view.time) if later else -math.inf
+        self._waiting = min(max(waiting, forecast), self._best)
         fairest = fairness.argmax()
         self._fair = outlook.utilities[fairest]
         self._credibility = math.exp(-outlook.doubts[:, fairest].sum())
