@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hyperpact.errors import unknown
+from hyperpact.model.constraints import Cube
 from hyperpact.model.graph import Floats
-from hyperpact.model.space import Point
+from hyperpact.model.space import Point, Space
 from hyperpact.preferences.generator import generate
 from hyperpact.preferences.party import Party
 from hyperpact.protocol.bidding import conceded, opening_bids
@@ -126,6 +127,8 @@ def warm_up() -> None:
     """Load the kernels that agents use, before actors start and would each compile them."""
     agent = Agent(generate(4, 30, 3).party("p1"))  # With cycles, so that its best takes a search.
     agent.best_utility()
+    pair = Space({"a": [0, 1], "b": [0, 1]})  # A graph without cycles has kernels of its own.
+    Agent(Party("tree", pair, [Cube(1, {"a": 1, "b": 1})])).best_utility()
     agent.message(np.zeros(40), 0.5, True, 1.0)
     agent.nearby(np.zeros((1, 4), np.int32))
     agent.utilities(np.zeros((1, 4), np.int32))
