@@ -127,7 +127,7 @@ def warm_up() -> None:
     """Load the kernels that agents use, before actors start and would each compile them."""
     agent = Agent(generate(4, 30, 3).party("p1"))  # With cycles, so that its best takes a search.
     agent.best_utility()
-    pair = Space({"a": [0, 1], "b": [0, 1]})  # A graph without cycles has kernels of its own.
+    pair = Space({"a": range(3), "b": range(3)})  # A graph without cycles has kernels of its own.
     Agent(Party("tree", pair, [Cube(1, {"a": 1, "b": 1})])).best_utility()
     agent.message(np.zeros(40), 0.5, True, 1.0)
     agent.nearby(np.zeros((1, 4), np.int32))
