@@ -134,7 +134,7 @@ def writing(folder: Path, terms: Terms) -> Iterator[Store]:
 @contextmanager
 def _connected(file: Path) -> Iterator[sqlite3.Connection]:
     try:
-        with closing(sqlite3.connect(file, _WAIT_SECONDS)) as connection:
+        with closing(sqlite3.connect(file, timeout=_WAIT_SECONDS)) as connection:
             yield connection
     except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
         if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY")):
