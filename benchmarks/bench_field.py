@@ -7,7 +7,8 @@ import runpy
 from pathlib import Path
 
 import numpy as np
-from harness import corpus_folder, run
+from harness import corpus_folder, print_row, run
+from pact_draws import interval
 
 import hyperpact as hp
 
@@ -49,9 +50,7 @@ def payoffs(strategy, drawn):
 
 def print_pair(name, both):
     ours, theirs = both[:, np.isfinite(both).all(axis=0)]
-    margin = 1.96 * np.std(ours - theirs, ddof=1) / np.sqrt(len(ours))
-    difference = f"{np.mean(ours - theirs):+.3f} ± {margin:.3f}"
-    print(f"| {name} | {ours.mean():.3f} | {theirs.mean():.3f} | {difference} | {len(ours)} |", flush=True)
+    print_row(name, ours.mean(), theirs.mean(), interval(ours - theirs), len(ours))
 
 
 def ports(count=72):

@@ -96,11 +96,15 @@ def _check_neighbours(source: bytes, folder: Path, seen: set[str]) -> None:
             break
 
 
-def _imported_names(source: bytes) -> set[str]:
+def import_statements(source: bytes) -> list[ast.Import | ast.ImportFrom]:
     try:
-        nodes = list(ast.walk(ast.parse(source)))
+        return [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Import | ast.ImportFrom)]
     except SyntaxError:  # Importing it reports that, with the file's name.
-        return set()
+        return []
+
+
+def _imported_names(source: bytes) -> set[str]:
+    nodes = import_statements(source)
     names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     names += [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
     return {name.partition(".")[0] for name in names}

@@ -14,7 +14,7 @@ from pathlib import Path
 from hyperpact.agents.lookup import Maker, StrategyLike, find_strategy, split_strategies
 from hyperpact.analysis.games import Game, empirical_game
 from hyperpact.analysis.scores import Comparison, Draws, Standing, compare, rank
-from hyperpact.api.scenarios import load
+from hyperpact.api.scenarios import as_scenario
 from hyperpact.api.shown import Shown
 from hyperpact.errors import InputError, positive, unknown, whole
 from hyperpact.files import PathLike, check_report, check_writable
@@ -140,7 +140,7 @@ def _scenarios(
 ) -> dict[str, Scenario]:
     named: dict[str, Scenario] = {}
     for each in [given] if isinstance(given, Scenario | str | os.PathLike) else given:
-        scenario = each.only(parties) if isinstance(each, Scenario) else load(each, parties=parties)
+        scenario = as_scenario(each, parties)
         name, copies = scenario.name, 1
         while name in named:
             name = f"{scenario.name} ({(copies := copies + 1)})"

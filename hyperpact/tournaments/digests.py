@@ -1,6 +1,5 @@
 """Digests that change when a scenario or a strategy's code does."""
 
-import ast
 import functools
 import hashlib
 import inspect
@@ -12,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from hyperpact.agents.importing import Origin
+from hyperpact.agents.importing import Origin, import_statements
 from hyperpact.agents.lookup import Maker
 from hyperpact.preferences.scenario import Scenario
 
@@ -105,14 +104,9 @@ def _with_imports(first: Path, root: Path) -> list[Path]:
 
 def _imported(file: Path, root: Path) -> Iterator[Path]:
     """Where each module that a file may import would be, without its suffix."""
-    try:
-        nodes = list(ast.walk(ast.parse(file.read_bytes())))
-    except SyntaxError:
-        return
-    for node in nodes:
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            level, package = getattr(node, "level", 0), getattr(node, "module", None)
-            for alias in node.names:
-                place = file.absolute().parents[level - 1] if level else root
-                for part in filter(None, f"{package or ''}.{alias.name}".split(".")):
-                    yield (place := place / part)
+    for node in import_statements(file.read_bytes()):
+        level, package = getattr(node, "level", 0), getattr(node, "module", None)
+        for alias in node.names:
+            place = file.absolute().parents[level - 1] if level else root
+            for part in filter(None, f"{package or ''}.{alias.name}".split(".")):
+                yield (place := place / part)
