@@ -109,8 +109,9 @@ def itself():
     left = np.array(
         [np.mean([p.payoff(p.reservation, 1 / 181) for p in s.parties.values()]) for s in scenarios]
     )
-    print_heading("Discounted scenarios", "`pact`", "Leaving at once", "Less by over 0.01", "Worst case")
-    print_row(len(scenarios), played.mean(), left.mean(), (played < left - 0.01).sum(), (played - left).min())
+    print_heading("Discounted scenarios", "`pact`", "Leaving at once", "Less", "By over 0.01", "Worst case")
+    losses = ((played < left - margin).sum() for margin in (1e-9, 0.01))
+    print_row(len(scenarios), played.mean(), left.mean(), *losses, (played - left).min())
 
 
 class Unfair(Pact):
