@@ -1,14 +1,14 @@
 """Stacked alternating offers: the referee's loop."""
 
-import gc
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from time import perf_counter, sleep
 from typing import Any, Protocol
 
 from hyperpact.model.space import Contract, Space
 from hyperpact.preferences.party import Party
+from hyperpact.process_state import full_collections_paused
 from hyperpact.protocol.records import (
     ACCEPT,
     AGREEMENT,
@@ -96,7 +96,7 @@ def referee(seats: Sequence[Seat], deadline: Deadline, watch: Watch = lambda sea
         hook(index, "set-up", seat.start)
     if deadline.seconds:
         began = perf_counter()
-    with _without_full_collections() if deadline.seconds else nullcontext():
+    with full_collections_paused() if deadline.seconds else nullcontext():
         outcome.ending = _play(seats, deadline, watch, outcome, told) if outcome.culprit is None else FAILURE
     if outcome.ending == DEADLINE:
         outcome.time = 1.0
@@ -105,17 +105,6 @@ def referee(seats: Sequence[Seat], deadline: Deadline, watch: Watch = lambda sea
         last = outcome.records[told[index] :], outcome.rounds, outcome.time, outcome.ending
         outcome.notes.append(hook(index, "end hook", seat.end, *last) or {})
     return outcome
-
-
-@contextmanager
-def _without_full_collections() -> Iterator[None]:
-    """A look for cycles among all of a program's objects takes long enough to cost a deal in real time."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(*thresholds[:2], 2**30)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 def _play(seats: Sequence[Seat], deadline: Deadline, watch: Watch, outcome: Outcome, told: list[int]) -> str:
