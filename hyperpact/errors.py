@@ -5,10 +5,14 @@ import itertools
 import math
 import numbers
 import reprlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 _MOST_NAMES_COMPARED = 20_000
+_MOST_NAMES_LISTED = 6
+_LEAST_SIMILARITY = 0.65  # Two swapped letters of three give 0.67.
+_MOST_LETTERS_CHANGED = 6  # Long names are not alike just because they share an ending.
 _LARGEST_NUMBER = 1e100  # Sums of such numbers cannot overflow.
 
 _brief = reprlib.Repr()
@@ -42,11 +46,34 @@ def at(*keys: str | int) -> Iterator[None]:
 
 
 def unknown(what: str, name: object, known: Iterable[object]) -> InputError:
-    """The error for a name that is not among `known`, with the nearest one that is."""
-    names = {str(option).casefold(): option for option in itertools.islice(known, _MOST_NAMES_COMPARED)}
-    nearest = difflib.get_close_matches(str(name)[:200].casefold(), names, n=1, cutoff=0)
-    hint = f"; the nearest is {_brief.repr(names[nearest[0]])}" if nearest else ""
+    """The error for a name that is not among `known`, with one that is near it, or else all of a few."""
+    options, hint = list(itertools.islice(known, _MOST_NAMES_COMPARED)), ""
+    if (near := nearest(name, options)) is not None:
+        hint = f"; the nearest is {_brief.repr(near)}"
+    elif 0 < len(options) <= _MOST_NAMES_LISTED:
+        hint = f"; expected {' or '.join(map(_brief.repr, options))}"
     return InputError(f"unknown {what} {_brief.repr(name)}{hint}")
+
+
+def nearest(name: Any, options: Sequence[Any]) -> Any:
+    """The closest number to a number, or the option that text misspells or abbreviates, or None."""
+    if _is_number(name) and (values := list(filter(_is_number, options))):
+        return min(values, key=lambda value: abs(value - name))
+    text = str(name)[:200].casefold().strip()
+    by_text = {str(option).casefold().strip(): option for option in options}
+    similar = difflib.get_close_matches(text, by_text, cutoff=_LEAST_SIMILARITY)
+    near = [other for other in similar if _letters_changed(text, other) <= _MOST_LETTERS_CHANGED]
+    near = near or [other for other in by_text if len(text) >= 3 and other.startswith(text)]
+    return by_text[near[0]] if near else None
+
+
+def _letters_changed(one: str, other: str) -> int:
+    shared = sum(block.size for block in difflib.SequenceMatcher(None, one, other).get_matching_blocks())
+    return max(len(one), len(other)) - shared
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool) and abs(value) <= _LARGEST_NUMBER  # type: ignore[operator]
 
 
 def finite(number: object, what: str) -> float:

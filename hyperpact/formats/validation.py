@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 
-from hyperpact.errors import InputError, at, unknown
+from hyperpact.errors import InputError, at, nearest, unknown
 
 Record = TypeVar("Record")
 
@@ -63,7 +63,8 @@ def _chosen(data: dict[str, Any], records: list[Any]) -> Any:
     if field not in data:
         raise InputError(f"the key {field!r} is missing; it is one of {', '.join(by_tag)}")
     if (is_odd := not isinstance(data[field], str)) or data[field] not in by_tag:
-        problem = unknown(field, reprlib.repr(data[field]) if is_odd else data[field], by_tag).problem
+        given = reprlib.repr(data[field]) if is_odd else data[field]
+        problem = unknown(field, given, by_tag if nearest(given, list(by_tag)) else ()).problem
         raise InputError(f"{problem} (supported: {', '.join(by_tag)})", (field,))
     return by_tag[data[field]]
 
