@@ -1,19 +1,18 @@
 """Scenario files: reading, writing and scoring. Each format's libraries are imported only when it is used."""
 
-import difflib
-import gc
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from hyperpact.errors import InputError, at
-from hyperpact.files import PathLike, check_writable, replacing
+from hyperpact.errors import InputError, at, nearest
+from hyperpact.files import PathLike, check_not_source, check_writable, remember_inputs, replacing
 from hyperpact.model.space import Contract, Space
 from hyperpact.preferences.scenario import Scenario
+from hyperpact.process_state import collector_paused
 
 _SUFFIXES = (".yaml", ".yml", ".json", ".msgpack")
 _EXAMPLES = Path(__file__).parents[1] / "formats" / "examples"
@@ -24,23 +23,17 @@ class Evaluation:
     utilities: dict[str, list[float]]  # For each party, one for each contract.
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Readers make millions of objects and no cycles; looking for cycles would double their time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_collector_paused()
+@collector_paused()
 def load(path: PathLike, parties: Sequence[str] | None = None) -> Scenario:
-    """Read a scenario file, or a Genius, GeniusWeb or NegMAS folder; perhaps only some parties, in order."""
-    source = Path(path)
+    """Read a scenario file, or another tool's folder; perhaps only some parties, in order."""
     _check_names(parties)
+    scenario = _read(Path(path), parties)
+    scenario.sources = (Path(path).resolve(), *scenario.sources)
+    remember_inputs(scenario.sources)
+    return scenario
+
+
+def _read(source: Path, parties: Sequence[str] | None) -> Scenario:
     if not os.path.exists(source):  # noqa: PTH110  Path.exists raises for a name that is too long.
         raise _missing(source)
     if source.is_dir():
@@ -62,11 +55,16 @@ def load(path: PathLike, parties: Sequence[str] | None = None) -> Scenario:
 
 
 def save(scenario: Scenario, path: PathLike) -> None:
-    """Write a .yaml, .json or .msgpack file, or, for a name with no extension, a Genius folder."""
+    """Write a .yaml, .json or .msgpack file, or, for a name with no extension, a Genius folder.
+
+    It may replace the one file that the scenario was loaded from, but no file of a folder that it came from.
+    """
     from hyperpact.formats import native_writer, packed
     from hyperpact.formats.genius import writer as genius_writer
 
     out = Path(path)
+    if len(scenario.sources) > 1 or _is_folder(out):
+        _check_sources(out, scenario.sources)
     check_destination(out)
     writer = (
         genius_writer if _is_folder(out) else packed if out.suffix.lower() == ".msgpack" else native_writer
@@ -94,8 +92,7 @@ def convert(
 ) -> Scenario:
     """Write the scenario in the format that `out` names, as `save` does, and return it."""
     loaded = as_scenario(scenario, parties)
-    if not isinstance(scenario, Scenario) and Path(scenario).resolve() == Path(out).resolve():
-        raise InputError(f"{out} is the source, which would lose its comments or parties; give another name")
+    _check_sources(Path(out), loaded.sources)
     save(loaded, out)
     return loaded
 
@@ -142,6 +139,11 @@ def _check_names(parties: Sequence[str] | None) -> None:
         raise InputError(f"parties must be a list of names, such as {parties.split(',')}")
 
 
+def _check_sources(out: Path, sources: Sequence[PathLike]) -> None:
+    for file in (out, *(out.glob("*.xml") if _is_folder(out) else ())):
+        check_not_source(file, sources)
+
+
 def _is_folder(out: Path) -> bool:
     return not out.suffix or os.path.isdir(out)  # noqa: PTH112
 
@@ -151,10 +153,10 @@ def _missing(path: Path) -> InputError:
     if path.name in (example.name for example in _EXAMPLES.iterdir()):
         return InputError(f"{problem}; `hyperpact examples {path.parent}` writes the example of that name")
     with suppress(OSError, ValueError):
-        for nearest in difflib.get_close_matches(
-            path.name, [other.name for other in path.parent.iterdir()], 1
-        ):
-            return InputError(f"{problem}; the nearest is {nearest!r}")
+        # A shared extension does not make two names alike.
+        names = {other.stem: other.name for other in sorted(path.parent.iterdir())}
+        if (stem := nearest(path.stem, list(names))) is not None:
+            return InputError(f"{problem}; the nearest is {names[stem]!r}")
     return InputError(problem)
 
 

@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from hyperpact.files import PathLike, replacing
+from hyperpact.files import PathLike, check_report, replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,6 +24,7 @@ class Shown:
 
     def save_report(self, path: PathLike) -> None:
         """Write one self-contained HTML page."""
+        check_report(path)
         with replacing(path) as draft:
             draft.write_text(self._page().document(), encoding="utf-8")
 

@@ -29,10 +29,17 @@ def opened(path: Path) -> Iterator[Any]:
     """The file's data. An `InputError` raised inside gets the file's name, and the line of its place."""
     text = read_text(path)
     data = _json(path, text) if path.suffix.lower() == ".json" else _yaml(path, text)
-    try:
+    with located(path, text):
         yield data
+
+
+@contextmanager
+def located(path: Path, text: str | None = None) -> Iterator[None]:
+    """Give an `InputError` the file's name and the line, for a file whose data has been read."""
+    try:
+        yield
     except InputError as error:
-        raise fault_in(path, error, line_of(text, error.place)) from None
+        raise fault_in(path, error, line_of(text or read_text(path), error.place)) from None
     except RecursionError:  # JSON, and chains of aliases, can nest deeper than YAML's own brackets may.
         raise fault_in(path, TOO_DEEP) from None
 

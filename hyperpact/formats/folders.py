@@ -6,17 +6,26 @@ import re
 import shlex
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
 from hyperpact.errors import InputError, unknown
-from hyperpact.formats.text import fault_in
+from hyperpact.formats.text import fault_in, read_opening
 from hyperpact.preferences.party import Party
 from hyperpact.preferences.scenario import Scenario
 
 # In order of preference, where a folder has a scenario in several formats.
-_READERS = {"genius.reader": (".xml",), "geniusweb": (".json",), "negmas_yaml": (".yml", ".yaml")}
+_READERS = (
+    ("genius.reader", (".xml",)),
+    ("geniusweb", (".json",)),
+    ("negmas.reader", (".yml", ".yaml")),
+    ("negmas.reader", (".json",)),
+    ("negolog", (".json",)),
+)
+_SUFFIXES = {suffix for _, suffixes in _READERS for suffix in suffixes}
+_OWN_OPENING = re.compile(r'\{"format": |name: .*\nissues:\n  (?!- )')
 _MOST_PROFILES_SUGGESTED = 30
 
 
@@ -39,6 +48,7 @@ class _Contents:
     domain: Path
     profiles: dict[str, Path]
     strays: list[Path]
+    sources: list[Path]  # Also the profiles that are not chosen, and the copies in other formats.
 
 
 def read(folder: Path, parties: Sequence[str] | None) -> Scenario:
@@ -52,7 +62,9 @@ def read(folder: Path, parties: Sequence[str] | None) -> Scenario:
         seated = contents.reader.read(contents.domain, chosen, notes)
     except InputError as error:
         raise InputError(f"{error}{_way_round(contents) if parties is None else ''}") from None
-    return Scenario(folder.resolve().name, seated, notes).only(parties)
+    scenario = Scenario(folder.resolve().name, seated, notes)
+    scenario.sources = tuple(path.resolve() for path in contents.sources)
+    return scenario.only(parties)
 
 
 def _contents(folder: Path) -> _Contents:
@@ -63,8 +75,8 @@ def _contents(folder: Path) -> _Contents:
     except OSError as error:
         raise fault_in(folder, f"cannot read it: {error.strerror}") from None
     files.sort(key=_natural_order)
-    orphans = []
-    for module, suffixes in _READERS.items():
+    orphans: list[Path] = []
+    for module, suffixes in _READERS:
         if not (candidates := [path for path in files if path.suffix.lower() in suffixes]):
             continue
         reader: Reader = importlib.import_module(f"hyperpact.formats.{module}")
@@ -73,14 +85,25 @@ def _contents(folder: Path) -> _Contents:
             found[reader.role(path)].append(path)
         if domains := found["domain"] or found["both"][:1]:
             profiles = sorted(found["profile"] + found["both"], key=_natural_order)
-            return _Contents(reader, _only(domains), _named(folder, profiles), found[None])
+            sources = [path for path in files if path in domains or path in profiles or _is_foreign(path)]
+            return _Contents(reader, _only(domains), _named(folder, profiles), found[None], sources)
         orphans += candidates if found["profile"] else []
     if orphans:
-        listed = ", ".join(path.name for path in orphans[:10])
+        listed = ", ".join(path.name for path in list(dict.fromkeys(orphans))[:10])
         raise fault_in(folder, f"the domain file is missing or cut short: none of {listed} is a whole domain")
-    raise fault_in(
-        folder, "no Genius, GeniusWeb or NegMAS scenario is directly inside; name its folder, or a file"
-    )
+    if pickled := [path for path in files if path.suffix.lower() == ".pickle"]:
+        raise fault_in(
+            pickled[0], "a pickled file could run any code, so it is never loaded; use YAML or JSON"
+        )
+    problem = "no Genius, GeniusWeb or NegMAS scenario is directly inside, and no NegoLog profile"
+    raise fault_in(folder, f"{problem}; name its folder, or a file")
+
+
+def _is_foreign(path: Path) -> bool:
+    """Whether the file may be another tool's. One that an earlier `convert` wrote may be replaced."""
+    with suppress(InputError):
+        return path.suffix.lower() in _SUFFIXES and not _OWN_OPENING.match(read_opening(path))
+    return True
 
 
 def _natural_order(path: Path) -> tuple[list[str | int], str]:

@@ -8,10 +8,10 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
-from hyperpact.errors import InputError, at, finite, positive, unknown
+from hyperpact.errors import InputError, at, finite, positive
 from hyperpact.formats.documents import opened
 from hyperpact.formats.limits import check_additive_size
-from hyperpact.formats.tables import scores_of
+from hyperpact.formats.tables import check_issue_names, check_same_issues, scores_of
 from hyperpact.formats.text import read_opening
 from hyperpact.formats.validation import validated
 from hyperpact.model.constraints import Table
@@ -132,18 +132,14 @@ def _domain(issue: _Values) -> Domain:
 
 def _party(name: str, space: Space, profile: _Profile) -> Party:
     with at("domain"):
-        _check_issues(space, profile.domain.issues_values)
-        for issue, values in profile.domain.issues_values.items():
-            with at("issuesValues", issue):
-                if _unordered(_domain(values)) != _unordered(space[issue]):
-                    raise InputError("these are not the values that the issue has in the folder's domain")
+        check_same_issues(_space(profile.domain), space)
     with at("issueWeights"):
-        _check_issues(space, profile.issue_weights)
+        check_issue_names(profile.issue_weights, space)
         if abs((total := sum(profile.issue_weights.values())) - 1) > _WEIGHT_TOLERANCE:
             raise InputError(f"the weights must sum to 1, not {total:.6g}")
     scores = {}
     with at("issueUtilities"):
-        _check_issues(space, profile.issue_utilities)
+        check_issue_names(profile.issue_utilities, space)
         for issue, domain in space.items():
             with at(issue):
                 scores[issue] = profile.issue_weights[issue] * _scores(domain, profile.issue_utilities[issue])
@@ -152,19 +148,6 @@ def _party(name: str, space: Space, profile: _Profile) -> Party:
     reservation = sum(scores[space.names[issue]][position] for issue, position in sorted(positions.items()))
     tables = [Table(issue, cells) for issue, cells in scores.items()]
     return Party(name, space, tables, reservation=reservation, min_value=0, max_value=1)
-
-
-def _unordered(domain: Domain) -> object:
-    return set(domain) if isinstance(domain, Labels) else domain
-
-
-def _check_issues(space: Space, given: Mapping[str, object]) -> None:
-    for name in given:
-        if name not in space:
-            raise unknown("issue", name, space)
-    for name in space:
-        if name not in given:
-            raise InputError(f"the issue {name!r} is missing")
 
 
 def _scores(domain: Domain, utilities: _Utilities) -> Floats:

@@ -40,7 +40,7 @@ def read(path: Path, parties: Sequence[str] | None) -> Scenario:
 def _check_format(data: Any) -> None:
     """A later format may have other keys, so this comes before any other check."""
     if not isinstance(data, dict) or not data.keys() & {"format", "name", "issues", "parties"}:
-        raise InputError("this is not a scenario file; for a GeniusWeb or NegMAS scenario, give its folder")
+        raise InputError("this is not a scenario file; for GeniusWeb, NegMAS or NegoLog, give its folder")
     with at("format"):
         if (found := whole(data.get("format", schema.FORMAT), "it")) != schema.FORMAT:
             raise InputError(f"this version of Hyperpact reads format {schema.FORMAT}, not {found}")

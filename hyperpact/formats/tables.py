@@ -1,13 +1,13 @@
 """Tables over the values of issues, as the formats hold them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from hyperpact.errors import InputError, at, finite
+from hyperpact.errors import InputError, at, finite, unknown
 from hyperpact.formats.yaml_data import scalar
-from hyperpact.model.domains import Domain, Labels
+from hyperpact.model.domains import Domain, Labels, Reals
 from hyperpact.model.graph import Floats
 
 _REAL_POINTS = 21  # As many as Genius visits.
@@ -40,6 +40,35 @@ def scores_of(domain: Domain, table: dict[str, float]) -> Floats:
         if value not in keyed:
             raise InputError(f"the table has no entry for the value {value!r}")
     return np.array([finite(keyed[value], f"the entry for {value!r}") for value in domain])
+
+
+def check_issue_names(given: Collection[str], space: Mapping[str, Domain]) -> None:
+    for name in given:
+        if name not in space:
+            raise unknown("issue", name, space)
+    for name in space:
+        if name not in given:
+            raise InputError(f"the issue {name!r} is missing")
+
+
+def check_same_issues(own: Mapping[str, Domain], space: Mapping[str, Domain]) -> None:
+    """A profile's own copy of the domain may differ from the scenario's only in order."""
+    check_issue_names(own, space)
+    for name, domain in own.items():
+        if _unordered(domain) != _unordered(space[name]):
+            raise InputError("these are not the values that the issue has in the rest of the folder", (name,))
+
+
+def _unordered(domain: Domain) -> object:
+    return set(domain) if isinstance(domain, Labels) else domain
+
+
+def with_points(domain: Domain, breakpoints: Iterable[float]) -> Domain:
+    """The domain; for a real issue, with those of the breakpoints that are in its range."""
+    if not isinstance(domain, Reals):
+        return domain
+    points = domain.points
+    return Reals(tuple(sorted({*points, *(x for x in breakpoints if points[0] < x < points[-1])})))
 
 
 def real_points(low: float, high: float) -> tuple[float, ...]:

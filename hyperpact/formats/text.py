@@ -1,13 +1,12 @@
 """Reading and writing text files, and errors that name the file."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
 from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
 
 from hyperpact.errors import InputError
-from hyperpact.files import replacing
+from hyperpact.files import replacing_all
 from hyperpact.formats.limits import MAX_FILE_BYTES, TOO_LARGE_FOR_TEXT
 
 
@@ -43,9 +42,9 @@ def _decoded(data: bytes) -> str:
 
 def write_lines(files: Mapping[Path, Iterable[str]]) -> None:
     """Write all the files or none, and none that is too large to read back."""
-    with ExitStack() as drafts:
-        for path, lines in files.items():
-            with drafts.enter_context(replacing(path)).open("wb") as draft:
+    with replacing_all(files) as drafts:
+        for path, lines in zip(drafts, files.values(), strict=True):
+            with path.open("wb") as draft:
                 for line in lines:
                     draft.write(line.encode() + b"\n")
                     if draft.tell() > MAX_FILE_BYTES:

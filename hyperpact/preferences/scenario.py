@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from hyperpact.errors import InputError, unknown
 from hyperpact.preferences.party import Party
@@ -17,6 +18,7 @@ class Scenario:
         self.space = seated[0].space
         self.parties = {party.name: party for party in seated}
         self.notes = tuple(notes)
+        self.sources: tuple[Path, ...] = ()  # The file that it was read from, or the folder and its files.
         if len(self.parties) < len(seated):
             ((repeated, _),) = Counter(party.name for party in seated).most_common(1)
             raise InputError(f"the party {repeated!r} is named twice")
@@ -34,4 +36,8 @@ class Scenario:
 
     def only(self, names: Sequence[str] | None) -> "Scenario":
         """The scenario with only these parties, in this order."""
-        return self if names is None else Scenario(self.name, map(self.party, names), self.notes)
+        if names is None:
+            return self
+        chosen = Scenario(self.name, map(self.party, names), self.notes)
+        chosen.sources = self.sources
+        return chosen

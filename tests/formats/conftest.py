@@ -104,6 +104,12 @@ ufun:
   weights: [0.6, 0.4]
 """
 
+NEGOLOG_PROFILE = {
+    "reservationValue": 0.2,
+    "issueWeights": {"wine": 0.75, "cups": 0.25},
+    "issues": {"wine": {"rosé": 1.0, "red": 0.4}, "cups": {"1": 0.2, "2": 1.0}},
+}
+
 FILES = {
     "yaml": {"deal.yaml": OWN},
     "genius": {"domain.xml": GENIUS_DOMAIN, "guest.xml": GENIUS_ADDITIVE, "host.xml": GENIUS_NONLINEAR},
@@ -116,6 +122,9 @@ FILES = {
         }.items()
     },
     "negmas": {"shop.yml": NEGMAS_DOMAIN, "buyer.yml": NEGMAS_PROFILE, "seller.yml": NEGMAS_PROFILE},
+    "negolog": dict.fromkeys(
+        ["profileA.json", "profileB.json"], json.dumps(NEGOLOG_PROFILE, indent=1, ensure_ascii=False)
+    ),
 }
 
 
@@ -159,7 +168,7 @@ def sample(tmp_path):
     return lambda kind: Sample(kind, tmp_path / f"mes scénarios {kind}")
 
 
-@pytest.fixture(params=["yaml", "json", "genius", "geniusweb", "negmas"])
+@pytest.fixture(params=["yaml", "json", "genius", "geniusweb", "negmas", "negolog"])
 def any_sample(request, sample):
     return sample(request.param)
 

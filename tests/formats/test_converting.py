@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import hyperpact as hp
+from hyperpact.model.domains import Reals
 
 AWKWARD = [
     "1e3",
@@ -96,10 +97,30 @@ def test_a_failed_write_leaves_the_old_file_whole(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
 
 
-def test_a_genius_folder_is_never_mixed_with_another(sample):
-    folder = sample("genius")
+def test_a_genius_folder_is_never_mixed_with_another(sample, tmp_path):
+    hp.convert(source := sample("genius").path, tmp_path / "out")
     with pytest.raises(hp.InputError, match=r"host\.xml is already there"):
-        hp.convert(hp.load(folder.path), folder.path, parties=["guest"])
+        hp.convert(source, tmp_path / "out", parties=["guest"])
+
+
+@pytest.mark.parametrize("penalty", [-1e3, -1e9, -1e15])
+@pytest.mark.parametrize("x", [["a", "b", "c"], [0, 1, 2], range(3)])
+def test_utilities_far_below_0_reach_genius(tmp_path, x, penalty):
+    constraints = [hp.Table("x", [0.1, 0.7, penalty]), hp.Table("y", [penalty, 0.3, 0.2])]
+    expected = np.add.outer([0.1, 0.7, penalty], [penalty, 0.3, 0.2])
+    if isinstance(x, range):
+        constraints.append(hp.Cube(penalty, when={"x": 0, "y": 2}))
+        expected[0, 2] += penalty
+    hp.save(scenario_of({"x": x, "y": range(3)}, constraints, min_value=0.25, max_value=1), tmp_path / "out")
+    utilities = hp.evaluate(tmp_path / "out", [{"x": a, "y": b} for a in x for b in range(3)]).utilities
+    assert utilities["a"] == pytest.approx((expected.ravel() - 0.25) / 0.75, rel=1e-9)
+
+
+def test_a_real_issue_that_scores_below_0_is_refused_by_name(tmp_path):
+    table = hp.Table("x", [-1e9, 0, 1])
+    scenario = scenario_of({"x": Reals((0.0, 1.0, 2.0))}, [table], min_value=0, max_value=1)
+    with pytest.raises(hp.InputError, match=r"party 'a'.*below 0.*'x'"):
+        hp.save(scenario, tmp_path / "out")
 
 
 def test_the_corpus_survives_ours_and_then_genius(corpus, tmp_path, assert_same):

@@ -79,6 +79,14 @@ def test_a_broken_profile_is_named_and_does_not_block_the_other(sample, name, ol
     assert list(folder.load([other]).parties) == [other]
 
 
+def test_the_last_of_a_repeated_attribute_counts(sample):
+    folder = sample("genius").edit("guest.xml", 'evaluation="1"', "evaluation=\"1\"\nevaluation = '2'")
+    scenario = folder.load()
+    before = 0.3 * 0.5 + 0.2 * (2.4 - 0.13 * 12.345) + 0.1
+    assert scenario.parties["guest"].utility(CONTRACT) == pytest.approx(0.4 * 2 / 4 + before)
+    assert "guest.xml, line 3: <item> repeats evaluation" in scenario.notes[0]
+
+
 def test_no_entity_is_expanded(sample, tmp_path):
     (secret := tmp_path / "secret").write_text("hidden")
     doctype = f'<!DOCTYPE a [<!ENTITY e SYSTEM "{secret.as_uri()}">]><negotiation_template>&e;'

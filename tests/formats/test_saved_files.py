@@ -43,7 +43,7 @@ def test_encodings_line_ends_and_upper_case_extensions(any_sample, assert_same, 
     assert_same(clean, any_sample.load())
 
 
-@pytest.mark.parametrize("kind", ["genius", "geniusweb", "negmas"])
+@pytest.mark.parametrize("kind", ["genius", "geniusweb", "negmas", "negolog"])
 def test_stray_files_change_nothing(sample, assert_same, kind):
     folder = sample(kind)
     clean = folder.load()

@@ -1,13 +1,13 @@
 """Additive profiles: a weight and an evaluator for each issue."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from hyperpact.errors import unknown
-from hyperpact.formats.genius.issues import Issue, by_index, issue_of, kind_of
+from hyperpact.formats.genius.issues import Issue, by_index, kind_of
 from hyperpact.formats.genius.markup import Element
 from hyperpact.model.domains import Domain
 from hyperpact.model.graph import Floats
@@ -21,26 +21,37 @@ class Evaluator(NamedTuple):
     breakpoints: Sequence[float] = ()  # A real issue's score is linear between these.
 
 
+def paired(
+    root: Element, issues: dict[int, Issue], notes: list[str]
+) -> Iterator[tuple[Issue, Element, float]]:
+    """Each issue of the domain, with its element and its weight in the profile."""
+    elements, weights = by_index(root, "issue"), by_index(root, "weight")
+    if any(root.under_objectives("utility")):
+        raise root.fault('a profile with a <utility> needs type="nonlinear"')
+    for index, element in elements.items():
+        if index not in issues:
+            name = element.attributes.get("name", "")
+            notes.append(
+                element.note(f"the domain has no issue {index}; as in Genius, {name!r} does not count")
+            )
+    for index, issue in issues.items():
+        if index not in elements:
+            raise root.fault(f"the profile has no <issue> with index {index}, for {issue.name!r}")
+        if index not in weights:
+            raise elements[index].fault(f"the profile has no <weight> with index {index}, for {issue.name!r}")
+        yield issue, elements[index], weights[index].number("value")
+
+
 def read_evaluators(
     root: Element, issues: dict[int, Issue], notes: list[str]
 ) -> dict[str, tuple[float, Evaluator]]:
     """The weight and the evaluator of each issue, by its name."""
-    elements, weights = by_index(root, "issue"), by_index(root, "weight")
-    if any(root.under_objectives("utility")):
-        raise root.fault('a profile with a <utility> needs type="nonlinear"')
-    for element in elements.values():
-        issue_of(element, issues)
     evaluators = {}
-    for index, issue in issues.items():
-        if index not in elements:
-            raise root.fault(f"the profile has no <issue> with index {index}, for {issue.name!r}")
-        element = elements[index]
+    for issue, element, weight in paired(root, issues, notes):
         if kind_of(element) != issue.kind:
             raise element.fault(f"{issue.name!r} is {issue.kind} in the domain, but {kind_of(element)} here")
-        if index not in weights:
-            raise element.fault(f"the profile has no <weight> with index {index}, for {issue.name!r}")
         read = {"discrete": _discrete, "integer": _integer, "real": _real}[issue.kind]
-        evaluators[issue.name] = weights[index].number("value"), read(element, issue, notes)
+        evaluators[issue.name] = weight, read(element, issue, notes)
     if abs((total := sum(weight for weight, _ in evaluators.values())) - 1) > _WEIGHT_TOLERANCE:
         notes.append(root.note(f"the weights sum to {total:.4g}; as in Genius, they are not rescaled"))
     return evaluators

@@ -30,7 +30,7 @@ def check_cap(party: Party) -> None:
 
 
 def issue_utilities(party: Party) -> list[Floats] | None:
-    """What each value of each issue adds to the utility, never below 0; None if it is no such sum."""
+    """What each value of each issue adds to the utility; None if it is no sum that Genius can hold."""
     graph, (low, high, _) = party.graph, party.scale
     if (graph.arity > 1).any():
         return None
@@ -43,7 +43,12 @@ def issue_utilities(party: Party) -> list[Floats] | None:
     least = np.array([part.min() for part in parts])
     worst = (constant + least.sum() - low) / (high - low) if high > low else 1.0
     if worst < -_TOLERANCE:
-        return None
+        # Evaluations may be negative, but each issue's best must be above 0. Measuring from the best values
+        # keeps a huge penalty from rounding the others.
+        best = (constant + sum(part.max() for part in parts) - low) / (high - low)
+        if best <= 0:
+            return None
+        return [(part - part.max()) / (high - low) + best / len(parts) for part in parts]
     # Share the worst utility out as the issues' own least values do.
     shares = least.clip(0) if (least > 0).any() else np.ones(len(parts))
     floors = max(worst, 0) * shares / shares.sum()

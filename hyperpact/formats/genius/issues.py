@@ -1,9 +1,8 @@
 """The issues of a Genius domain."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
-from hyperpact.errors import InputError, unknown
+from hyperpact.errors import InputError
 from hyperpact.formats.genius.markup import Element
 from hyperpact.formats.tables import real_points
 from hyperpact.model.domains import Domain, Grid, Labels, Reals
@@ -16,13 +15,6 @@ class Issue:
     name: str
     kind: str
     domain: Domain
-
-    def with_points(self, breakpoints: Iterable[float]) -> Domain:
-        """The domain; for a real issue, with those of the breakpoints that are in its range."""
-        if not isinstance(self.domain, Reals):
-            return self.domain
-        points = self.domain.points
-        return Reals(tuple(sorted({*points, *(x for x in breakpoints if points[0] < x < points[-1])})))
 
 
 def read_issues(root: Element, notes: list[str]) -> dict[int, Issue]:
@@ -51,7 +43,7 @@ def by_index(parent: Element, tag: str) -> dict[int, Element]:
 
 def issue_of(element: Element, issues: dict[int, Issue]) -> Issue:
     if (index := element.whole("index")) not in issues:
-        raise element.fault(f"<{element.tag}>: {unknown('issue index', index, issues)}")
+        raise element.fault(f"<{element.tag}>: unknown issue index {index}")
     return issues[index]
 
 

@@ -1,5 +1,6 @@
 """Genius's dialect of XML, mended into the real thing and read by expat."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from hyperpact.formats.text import fault_in, read_text
 
 REMARK = re.compile(r"<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)", re.DOTALL)  # A comment or a declaration.
 # Genius allows the declaration anywhere, anything in comments and quotes, and no space between attributes.
-_LOOSE_PART = re.compile(rf"""({REMARK.pattern})|=\s*+(?:"[^"]*+"|'[^']*+')""", re.DOTALL)
+_LOOSE_PART = re.compile(rf"""({REMARK.pattern})|(?<!\s)\s*+=\s*+(?:"[^"]*+"|'[^']*+')""", re.DOTALL)
 _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#[0-9]{1,7}|#x[0-9a-fA-F]{1,6});)")
 _NUMBER = re.compile(r"\s*+([-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?)[dDfF]?\s*+")
 
@@ -68,19 +69,28 @@ class Element:
 
 
 def _mended(text: str) -> str:
-    """Well-formed XML on the same lines, in which no declared entity can be named."""
+    """Well-formed XML on the same lines, in which no declared entity can be named.
+
+    Genius lets an attribute repeat, so each name gets a suffix of its own: `type.1`, `type.2`.
+    """
+    numbers = itertools.count()
 
     def mend(part: re.Match[str]) -> str:
-        return "\n" * part[0].count("\n") if part[1] else part[0].replace("<", "&lt;") + " "
+        return "\n" * part[0].count("\n") if part[1] else f".{next(numbers)}{part[0].replace('<', '&lt;')} "
 
     return _LOOSE_PART.sub(mend, _BARE_AMPERSAND.sub("&amp;", text))
 
 
-def read_markup(path: Path) -> Element:
+def read_markup(path: Path, notes: list[str]) -> Element:
     parser, opened = expat.ParserCreate(), [Element("", {}, [], path, 0)]
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        element = Element(tag, attributes, [], path, parser.CurrentLineNumber)
+        element = Element(tag, {}, [], path, parser.CurrentLineNumber)
+        for numbered, value in attributes.items():
+            name = numbered.rpartition(".")[0]
+            if element.attributes.get(name, value) != value:
+                notes.append(element.note(f"<{tag}> repeats {name}; as in Genius, the last one counts"))
+            element.attributes[name] = value
         if len(opened) > MAX_DEPTH:
             raise element.fault(TOO_DEEP)
         opened[-1].children.append(element)

@@ -12,8 +12,10 @@ from hyperpact.errors import InputError, unknown
 from hyperpact.formats.genius.additive import Evaluator, read_evaluators
 from hyperpact.formats.genius.issues import Issue, read_issues
 from hyperpact.formats.genius.markup import REMARK, Element, read_markup
+from hyperpact.formats.genius.negmas_dialect import is_from_negmas, is_only_for_negmas, read_unscaled
 from hyperpact.formats.genius.nonlinear import read_boxes
 from hyperpact.formats.limits import check_additive_size
+from hyperpact.formats.tables import with_points
 from hyperpact.formats.text import read_opening
 from hyperpact.model.constraints import Cube, Table
 from hyperpact.model.space import Space
@@ -29,6 +31,7 @@ class _Profile:
     evaluators: dict[str, tuple[float, Evaluator]] = field(default_factory=dict)
     cubes: list[Cube] = field(default_factory=list)
     max_value: float = 1.0
+    cap: bool = True
 
 
 def role(path: Path) -> str | None:
@@ -40,14 +43,18 @@ def role(path: Path) -> str | None:
 
 
 def read(domain: Path, profiles: Mapping[str, Path], notes: list[str]) -> list[Party]:
-    root = read_markup(domain)
+    root = read_markup(domain, notes)
     issues = read_issues(root, notes)
-    read_profiles = {name: _profile(read_markup(path), issues, notes) for name, path in profiles.items()}
+    read_profiles = {
+        name: _profile(read_markup(path, notes), issues, notes) for name, path in profiles.items()
+    }
     breakpoints: dict[str, list[float]] = defaultdict(list)
     for profile in read_profiles.values():
         for name, (_, evaluator) in profile.evaluators.items():
             breakpoints[name] += evaluator.breakpoints
-    space = Space({issue.name: issue.with_points(breakpoints[issue.name]) for issue in issues.values()})
+    space = Space(
+        {issue.name: with_points(issue.domain, breakpoints[issue.name]) for issue in issues.values()}
+    )
     try:
         check_additive_size(space, len(profiles))
     except InputError as error:
@@ -66,6 +73,16 @@ def _profile(root: Element, issues: dict[int, Issue], notes: list[str]) -> _Prof
         raise root.fault(f"profiles of type {kind!r} are not supported, only additive and nonlinear ones")
     if kind == "uncertain":
         notes.append(root.note("an UNCERTAIN profile; its party knows the whole utility function"))
+    if boxes := next(root.under_objectives("utility_function"), None):
+        raise boxes.fault("NegMAS's HyperRectangleUtilityFunction is not supported")
+    if is_from_negmas(root):
+        notes += (cost.note("NegMAS's linear <cost> of time does not count") for cost in root.all("cost"))
+    if is_only_for_negmas(root, issues):
+        evaluators, bias = read_unscaled(root, issues, notes)
+        return _Profile(root, evaluators, [Cube(bias)] if bias else [], cap=False)
+    if is_from_negmas(root):
+        remark = "as in Genius, each issue's best evaluation scores 1; for NegMAS's utilities, use its YAML"
+        notes.append(root.note(remark))
     return _Profile(root, evaluators=read_evaluators(root, issues, notes))
 
 
@@ -82,7 +99,9 @@ def _party(name: str, space: Space, profile: _Profile, notes: list[str]) -> Part
     }
     try:
         constraints: list[Table | Cube] = [*tables, *profile.cubes]
-        return Party(name, space, constraints, min_value=0, max_value=profile.max_value, cap=True, **settings)
+        return Party(
+            name, space, constraints, min_value=0, max_value=profile.max_value, cap=profile.cap, **settings
+        )
     except InputError as error:
         raise profile.root.fault(error) from None
 

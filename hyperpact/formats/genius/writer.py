@@ -143,7 +143,8 @@ def _nonlinear(party: Party, kinds: list[str]) -> Iterator[str]:
     for index in np.unique(party.graph.issue).tolist():
         if kinds[index] != "integer":
             raise InputError(
-                f"its utility needs boxes, which Genius has only for whole numbers in steps of 1, "
+                "no evaluator for each issue gives its utility, as when issues interact or a real one scores "
+                "below 0. That takes boxes, which Genius has only for whole numbers in steps of 1, "
                 f"and {space.names[index]!r} is not such an issue"
             )
     yield "  " + _tag("utility", ">", maxutility=high - low or 1)

@@ -1,0 +1,1 @@
+"""NegMAS's YAML and JSON."""
