@@ -23,5 +23,6 @@ if __name__ == "__main__":
     result = hp.tournament(scenarios, strategies, out, seats=3, sessions=640, report=out / "report.html")
     for standing in result.ranking:
         print(f"{standing.strategy:10} {standing.payoff:.3f} ± {standing.high - standing.payoff:.3f}")
+    print(result.headline)
     print("Equilibria:", "; ".join(mix.name for mix in result.game.equilibria) or "none shown")
     print(f"The figures are in {out / 'report.html'}")

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hyperpact.analysis.basins import ANYWHERE, Basins
 from hyperpact.analysis.replicator import Replicator, replicate
 from hyperpact.analysis.scores import Draws
-from hyperpact.analysis.statistics import ALPHA, holm, paired_p
+from hyperpact.analysis.statistics import ALPHA, LEAST_DRAWS, ROUNDING, estimate, holm, paired_p
 from hyperpact.model.graph import Floats
 
-LEAST_DRAWS = 5
 TOLERANCE = 0.01  # A mix is an equilibrium if no switch can gain more.
 
 Seated = tuple[int, ...]
@@ -27,6 +27,7 @@ class Payoff:
     mean: float
     variance: float | None
     count: int
+    margin: float | None  # Of the 95% interval.
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Mix:
     players: dict[str, int]  # How many seats each strategy has.
     payoffs: dict[str, Payoff]  # Lacks a strategy that was never tested against the others here.
     regret: float | None  # The most that a switch gained on average.
-    regret_bound: float | None  # The most that one can gain, with 95% confidence.
+    regret_bound: float | None  # The most that one can gain, with 95% confidence over all mixes.
     verdict: str  # "unstable", "equilibrium" or "undecided".
     deviation: Deviation | None  # The best significant one.
 
@@ -59,6 +60,8 @@ class Sink:
     kind: str  # "equilibrium", "cycle" or "undecided".
     mixes: list[int]
     basin: float  # The share of the game's mixes that lead here.
+    basin_low: float  # The least and the most that it can be, over all switches that may be the best.
+    basin_high: float
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,7 @@ class Game:
     possible: int  # How many mixes there are. `mixes` has those that were played.
     mixes: list[Mix]
     sinks: list[Sink]
-    replicator: Replicator | None  # None unless every mix of opponents was met.
+    replicator: Replicator | None  # None unless every mix of opponents was met LEAST_DRAWS times.
 
     @property
     def equilibria(self) -> list[Mix]:
@@ -79,7 +82,7 @@ class _Switches(NamedTuple):
     """Against one mix of opponents: a row for the strategy left and a column for the one taken up."""
 
     gain: Floats
-    bound: Floats
+    margin: Floats
     p: Floats
 
 
@@ -93,10 +96,12 @@ def empirical_game(draws: Draws, *, distinct: bool = False) -> Game:
     mixes = [table.mix(seated) for seated in played]
     possible = math.comb(len(names) if distinct else len(names) + seats - 1, seats)
     replicator = None
-    if not distinct and len(samples) == math.comb(len(names) + seats - 2, seats - 1):
+    sampled = sum(len(rows) >= LEAST_DRAWS for rows in samples.values())
+    if not distinct and sampled == math.comb(len(names) + seats - 2, seats - 1):
         opponents = np.array([np.bincount(others, minlength=len(names)) for others in samples])
-        replicator = replicate(names, opponents, np.array([rows.mean(axis=0) for rows in samples.values()]))
-    return Game(names, seats, possible, mixes, _sinks(mixes), replicator)
+        replicator = replicate(names, opponents, list(samples.values()))
+    basins = Basins([table.successors(seated, mix) for seated, mix in zip(played, mixes, strict=True)])
+    return Game(names, seats, possible, mixes, _sinks(mixes, basins), replicator)
 
 
 class _Table:
@@ -108,8 +113,11 @@ class _Table:
         numbers: dict[Seated, int],
     ) -> None:
         self._names, self._samples, self._options, self._numbers = names, samples, options, numbers
+        spread = max((np.ptp(rows, axis=0).max() for rows in samples.values()), default=0.0)
         self._switches = {
-            others: _switches(rows) for others, rows in samples.items() if len(rows) >= LEAST_DRAWS
+            others: _switches(rows, spread, ALPHA / len(numbers))
+            for others, rows in samples.items()
+            if len(rows) >= LEAST_DRAWS and options[others]
         }
         tests = [
             (others, a, b)
@@ -132,7 +140,7 @@ class _Table:
             regret = max(self._regret(player, others) for player, others in met.items())
         tested = {player: others for player, others in met.items() if others in self._switches}
         if len(tested) == len(players):
-            bound = max(float(self._switches[o].bound[p, self._options[o]].max()) for p, o in tested.items())
+            bound = max(float(self._limits(player, others)[1].max()) for player, others in tested.items())
         deviations = [
             found for player, others in tested.items() for found in self._deviations(player, others)
         ]
@@ -141,6 +149,26 @@ class _Table:
         return Mix(
             {self._names[s]: seats for s, seats in players.items()}, payoffs, regret, bound, verdict, best
         )
+
+    def successors(self, seated: Seated, mix: Mix) -> set[int]:
+        """The mixes that the truly best switch may lead to, with this one if there may be no such switch."""
+        if mix.verdict == "equilibrium":
+            return {self._numbers[seated]}
+        if mix.regret_bound is None:
+            return {ANYWHERE}
+        facing = {player: _without(seated, player) for player in seated}
+        limits = {others: self._limits(player, others) for player, others in facing.items()}
+        least = max(low.max() for low, _ in limits.values())
+        return {
+            self._numbers[_joined(others, new)]
+            for others, (_, high) in limits.items()
+            for new in np.compress(high >= least - ROUNDING, self._options[others]).tolist()
+        }
+
+    def _limits(self, player: int, others: Seated) -> tuple[Floats, Floats]:
+        """The least and the most that a switch to each option can gain."""
+        gain, margin, _ = (table[player, self._options[others]] for table in self._switches[others])
+        return gain - margin, gain + margin
 
     def _regret(self, player: int, others: Seated) -> float:
         means = self._samples[others].mean(axis=0)
@@ -166,23 +194,24 @@ def _samples(draws: Draws, distinct: bool) -> dict[Seated, Floats]:
     return {others: draws.scores["payoff"][chosen] for others, chosen in rows.items()}
 
 
-def _switches(rows: Floats) -> _Switches:
+def _switches(rows: Floats, spread: float, level: float) -> _Switches:
+    """Two strategies can tie in a few draws by chance, so margins allow for an unseen gain of `spread`."""
     from scipy.special import stdtrit
 
-    gains = [rows - old[:, None] for old in rows.T]
+    count, gains = len(rows), [rows - old[:, None] for old in rows.T]
+    variance = np.array([gain.var(axis=0, ddof=1) for gain in gains]) + spread**2 / count
+    margin = stdtrit(count - 1, 1 - level) * np.sqrt(variance / count)
+    np.fill_diagonal(margin, 0)
     mean = np.array([gain.mean(axis=0) for gain in gains])
-    stderr = np.array([gain.std(axis=0, ddof=1) for gain in gains]) / math.sqrt(len(rows))
-    bound = mean + stdtrit(len(rows) - 1, 1 - ALPHA) * stderr
-    return _Switches(mean, bound, np.array([paired_p(gain) for gain in gains]))
+    return _Switches(mean, margin, np.array([paired_p(gain) for gain in gains]))
 
 
 def _payoff(samples: Floats) -> Payoff:
-    return Payoff(
-        float(samples.mean()), float(samples.var(ddof=1)) if len(samples) > 1 else None, len(samples)
-    )
+    payoff, variance = estimate(samples), float(samples.var(ddof=1)) if len(samples) > 1 else None
+    return Payoff(payoff.mean, variance, len(samples), payoff.margin)
 
 
-def _sinks(mixes: list[Mix]) -> list[Sink]:
+def _sinks(mixes: list[Mix], basins: Basins) -> list[Sink]:
     """At most one deviation leaves a mix, so each path ends in one mix or one cycle."""
     end_of: dict[int, tuple[int, ...]] = {}
     for number in range(len(mixes)):
@@ -192,10 +221,13 @@ def _sinks(mixes: list[Mix]) -> list[Sink]:
             if deviation := mixes[number].deviation:
                 number = deviation.to
         end_of |= dict.fromkeys(path, end_of.get(number) or tuple(path[path.index(number) :]))
-    return [
-        Sink("cycle" if len(end) > 1 else mixes[end[0]].verdict, list(end), size / len(mixes))
-        for end, size in Counter(end_of.values()).most_common()
-    ]
+    sinks = []
+    for end, size in Counter(end_of.values()).most_common():
+        kind = mixes[end[0]].verdict if len(end) == 1 else "cycle" if basins.is_closed(end) else "undecided"
+        least, most = (0, len(mixes)) if kind == "undecided" else (basins.least(end), basins.most(end))
+        sizes = size, min(least, size), max(most, size)
+        sinks.append(Sink(kind, list(end), *(each / len(mixes) for each in sizes)))
+    return sinks
 
 
 def _joined(others: Seated, player: int) -> Seated:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from hyperpact.analysis.statistics import ALPHA, Estimate, estimate, holm, paired_p
+from hyperpact.analysis.statistics import ALPHA, Estimate, estimate, holm, paired_p, proportion
 from hyperpact.model.graph import Floats, Indices
 
 TITLES = {
@@ -55,6 +55,8 @@ class Standing:
     welfare: float
     draws: int
     failures: int  # In those draws.
+    best_rank: int  # From 1. The significant differences leave it any rank from this to the worst.
+    worst_rank: int
     scores: dict[str, Estimate | None] = field(repr=False)  # Has the keys of TITLES.
 
 
@@ -79,20 +81,34 @@ def with_normalised(draws: Draws) -> Draws:
     return replace(draws, scores=scores)
 
 
-def rank(draws: Draws) -> list[Standing]:
-    """The strategies by mean payoff, the best first."""
-    return [_standing(draws, column) for column in _best_first(draws)]
+def rank(draws: Draws, rankings: int = 1) -> list[Standing]:
+    """The strategies by mean payoff, the best first. Tests allow for the number of `rankings` shown."""
+    order = _best_first(draws)
+    beats = _p_values(draws, order) * rankings < ALPHA
+    return [
+        _standing(draws, column, 1 + int(beats[:, place].sum()), len(order) - int(beats[place].sum()))
+        for place, column in enumerate(order)
+    ]
 
 
 def compare(draws: Draws) -> list[Comparison]:
     """A paired test of the payoffs of every two strategies."""
-    payoffs, names = draws.scores["payoff"], draws.strategies
-    pairs = list(itertools.combinations(_best_first(draws), 2))
-    p_values = holm(np.array([paired_p(payoffs[:, a] - payoffs[:, b]) for a, b in pairs])).tolist()
+    payoffs, names, order = draws.scores["payoff"], draws.strategies, _best_first(draws)
+    p_values = _p_values(draws, order)[np.triu_indices(len(order), 1)].tolist()
     return [
         Comparison(names[a], names[b], estimate(payoffs[:, a] - payoffs[:, b]), p, p < ALPHA)
-        for (a, b), p in zip(pairs, p_values, strict=True)
+        for (a, b), p in zip(itertools.combinations(order, 2), p_values, strict=True)
     ]
+
+
+def _p_values(draws: Draws, order: list[int]) -> Floats:
+    """For each place in `order`, the adjusted p of its lead over each later one. The rest are 1."""
+    payoffs, table = draws.scores["payoff"][:, order], np.ones((len(order), len(order)))
+    for place in range(len(order)):
+        table[place, place + 1 :] = paired_p(payoffs[:, [place]] - payoffs[:, place + 1 :])
+    pairs = np.triu_indices(len(order), 1)
+    table[pairs] = holm(table[pairs])
+    return table
 
 
 def _best_first(draws: Draws) -> list[int]:
@@ -100,9 +116,10 @@ def _best_first(draws: Draws) -> list[int]:
     return sorted(range(len(means)), key=lambda column: -means[column])
 
 
-def _standing(draws: Draws, column: int) -> Standing:
+def _standing(draws: Draws, column: int, best_rank: int, worst_rank: int) -> Standing:
     samples = {name: draws.scores[name][:, column] for name in TITLES}
     known = {name: values[~np.isnan(values)] for name, values in samples.items()}
+    scores = {name: estimate(values) if len(values) else None for name, values in known.items()}
     payoff = estimate(samples["payoff"])
     return Standing(
         draws.strategies[column],
@@ -114,5 +131,7 @@ def _standing(draws: Draws, column: int) -> Standing:
         welfare=float(samples["welfare"].mean()),
         draws=len(draws),
         failures=int(draws.at_fault[:, column].sum()),
-        scores={name: estimate(values) if len(values) else None for name, values in known.items()},
+        best_rank=best_rank,
+        worst_rank=worst_rank,
+        scores=scores | {"agreement": proportion(samples["agreement"])},
     )

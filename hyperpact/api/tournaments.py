@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 
 from hyperpact.agents.lookup import Maker, StrategyLike, find_strategy, split_strategies
+from hyperpact.analysis.findings import leader
 from hyperpact.analysis.games import Game, empirical_game
 from hyperpact.analysis.scores import Comparison, Draws, Standing, compare, rank
 from hyperpact.api.scenarios import as_scenario
@@ -54,18 +55,33 @@ class Tournament(Shown):
     comparisons: list[Comparison] = field(repr=False)
     failures: list[Failure] = field(repr=False)
     table: Draws = field(repr=False, compare=False)
+    game_scenario: str | None = field(default=None, repr=False)  # These two are set by `with_game`.
+    game_distinct: bool = field(default=False, repr=False)
+
+    @property
+    def headline(self) -> str:
+        """Which strategy is the best, if the data show one."""
+        if self.game_scenario is None or len(self.scenarios) == 1:
+            return leader(self.ranking)
+        alone = leader(self.by_scenario.get(self.game_scenario, []))
+        return f"On {self.game_scenario}: {alone} On all scenarios: {leader(self.ranking)}"
 
     @cached_property
     def game(self) -> Game:
-        return self.game_of()
+        draws = self.table
+        if self.game_scenario is not None:
+            draws = draws.of_scenario(self.scenarios.index(self.game_scenario))
+        return empirical_game(draws, distinct=self.game_distinct)
+
+    def with_game(self, scenario: str | None = None, *, distinct: bool = False) -> "Tournament":
+        """The same results, with `game_of(scenario, distinct=distinct)` as their game and on their page."""
+        if scenario is not None and scenario not in self.scenarios:
+            raise unknown("scenario", scenario, self.scenarios)
+        return replace(self, game_scenario=scenario, game_distinct=distinct)
 
     def game_of(self, scenario: str | None = None, *, distinct: bool = False) -> Game:
         """The game on one scenario. With `distinct`, no two seats may have the same strategy."""
-        if scenario is None:
-            return empirical_game(self.table, distinct=distinct)
-        if scenario not in self.scenarios:
-            raise unknown("scenario", scenario, self.scenarios)
-        return empirical_game(self.table.of_scenario(self.scenarios.index(scenario)), distinct=distinct)
+        return self.with_game(scenario, distinct=distinct).game
 
 
 def tournament(
@@ -215,7 +231,10 @@ def _play(
 def _summary(stored: store.Store) -> Tournament:
     terms, count = stored.terms, stored.count()
     draws, failures = draws_of(stored.rows(), terms), failures_of(stored.rows(only_failed=True))
-    by_scenario = {name: rank(draws.of_scenario(number)) for number, name in enumerate(terms.scenarios)}
+    by_scenario = {
+        name: rank(draws.of_scenario(number), len(terms.scenarios))
+        for number, name in enumerate(terms.scenarios)
+    }
     return Tournament(
         sessions=count,
         planned=terms.sessions,

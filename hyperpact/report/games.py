@@ -1,5 +1,6 @@
 """The empirical game of a tournament: its deviation graph, its sinks and its replicator dynamics."""
 
+import math
 import string
 from collections import defaultdict
 from functools import partial
@@ -9,14 +10,16 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.text import Text
 
+from hyperpact.analysis.findings import percentages, sink_name
 from hyperpact.analysis.games import Game, Mix
 from hyperpact.analysis.replicator import Replicator
-from hyperpact.report.page import Plot, Table
-from hyperpact.report.style import AMBER, COLOURS, GREEN, GREY, PALE, colour, label, legend
+from hyperpact.report.page import Interval, Plot, Table
+from hyperpact.report.style import AMBER, BLUE, GREEN, GREY, label, legend
 
 _MOST_SINKS, _FEW_SINKS = 20, 4
 _MOST_MIXES = 56
 _MOST_DEPTH = 7
+_MOST_PANELS, _PANELS_IN_A_ROW = 12, 4
 _ROW_HEIGHT = 0.23
 _KINDS = {
     "equilibrium": ("Equilibrium", GREEN + "70"),
@@ -29,25 +32,19 @@ Places = dict[int, tuple[int, float]]  # For each mix that is drawn: its steps t
 
 
 def game_plots(game: Game) -> list[Plot]:
+    if not game.mixes:
+        return []
     places = _places(game)
     caption = (
-        "A box is a mix of strategies, a letter for each seat. An arrow is the best switch by one player "
-        f"that gains significantly. Mixes: {game.possible:,} possible, {len(game.mixes):,} played, "
-        f"{len(places)} shown."
+        "A box is a mix of strategies, a letter for each seat. An arrow is the switch by one player that "
+        f"gained most, of those that gain significantly. {len(places)} mixes are shown."
     )
     if not game.equilibria and not any(mix.deviation for mix in game.mixes):
         caption += " There is too little data to tell any switch from chance."
     rows = max(max(row for _, row in places.values()) + 1, 0.8 * len(_letters(game, places)))
     draw = partial(_draw_deviations, game, places)
     plots = [Plot("deviations", "The deviation graph", caption, draw, 0.9 + _ROW_HEIGHT * rows)]
-    if game.replicator:
-        caption = (
-            "A population starts with equal shares, and each strategy grows by its payoff above the mean."
-        )
-        plots.append(
-            Plot("replicator", "Replicator dynamics", caption, partial(_draw_shares, game.replicator))
-        )
-    return plots
+    return [*plots, _replicator_plot(game.replicator)] if game.replicator else plots
 
 
 def game_tables(game: Game) -> list[Table]:
@@ -146,37 +143,47 @@ def _code(mix: Mix, letters: dict[str, str]) -> str:
 
 def _sinks_table(game: Game) -> Table:
     rows = (
-        [
-            " → ".join(game.mixes[number].name for number in sink.mixes),
-            _KINDS[sink.kind][0],
-            sink.basin,
-            max((r for number in sink.mixes if (r := game.mixes[number].regret) is not None), default=None),
-        ]
+        [sink_name(game, sink), _KINDS[sink.kind][0], percentages(sink.basin_low, sink.basin_high)]
         for sink in game.sinks
+        if sink.kind != "undecided"
     )
-    caption = (
-        "A basin is the share of mixes that lead here. Regret is the most that a switch gained on average."
-    )
-    return Table("Where the switches end", ["Mix", "Verdict", "Basin", "Regret"], rows, caption)
+    caption = "A basin is the share of mixes that lead here, over all the switches that may be the best."
+    return Table("Where the switches end", ["Mix", "Verdict", "Basin"], rows, caption)
 
 
 def _payoff_table(game: Game) -> Table:
     rows = (
-        [mix.name, name, payoff.mean, payoff.variance, payoff.count, mix.regret, _KINDS[mix.verdict][0]]
+        [mix.name, name, Interval(one.mean, one.margin), one.count, mix.regret_bound, _KINDS[mix.verdict][0]]
         for mix in game.mixes
-        for name, payoff in mix.payoffs.items()
+        for name, one in mix.payoffs.items()
     )
-    return Table(
-        "The payoff table", ["Mix", "Strategy", "Payoff", "Variance", "Count", "Regret", "Verdict"], rows
-    )
+    headings = ["Mix", "Strategy", "Payoff", "Draws", "Regret, at most", "Verdict"]
+    return Table("The payoff table", headings, rows, "Regret is the most that one player gains by a switch.")
 
 
-def _draw_shares(replicator: Replicator, figure: Figure) -> None:
-    axes = figure.subplots()
-    by_peak = sorted(replicator.shares, key=lambda name: -sum(replicator.shares[name]))
-    for number, name in enumerate(by_peak):
-        named = number < len(COLOURS)
-        style = {"color": colour(number), "label": label(name)} if named else {"color": PALE, "zorder": 1}
-        axes.plot(replicator.times, replicator.shares[name], **style)
-    axes.set(xlabel="Time", ylabel="Share of the population", ylim=(-0.02, 1.02), xmargin=0)
+def _replicator_plot(replicator: Replicator) -> Plot:
+    names = sorted(replicator.high, key=lambda name: -sum(replicator.high[name]))[:_MOST_PANELS]
+    caption = (
+        "A population starts with equal shares, and each strategy grows by its payoff above the mean. "
+        "A band is the 95% interval from resampled payoffs: the data allow any share within it."
+    )
+    if len(names) < len(replicator.high):
+        caption += f" These are the {len(names)} strategies that may grow most."
+    rows = math.ceil(len(names) / _PANELS_IN_A_ROW)
+    draw = partial(_draw_shares, replicator, names, rows)
+    return Plot("replicator", "Replicator dynamics", caption, draw, 0.8 + 1.5 * rows)
+
+
+def _draw_shares(replicator: Replicator, names: list[str], rows: int, figure: Figure) -> None:
+    """A panel for each strategy, since wide bands would hide each other."""
+    columns = math.ceil(len(names) / rows)
+    for number, name in enumerate(names):
+        axes = figure.add_subplot(rows, columns, number + 1)
+        band = replicator.times, replicator.low[name], replicator.high[name]
+        axes.fill_between(*band, color=BLUE, alpha=0.25, lw=0, label="95% interval")
+        axes.plot(replicator.times, replicator.shares[name], color=BLUE, lw=0.9, label="By the mean payoffs")
+        axes.set(title=label(name, 22), ylim=(-0.03, 1.03), xmargin=0)
+        axes.set(xlabel="Time" if number + columns >= len(names) else "")
+        axes.tick_params(labelleft=number % columns == 0)
+    figure.supylabel("Share of the population", fontsize="medium")
     legend(figure)

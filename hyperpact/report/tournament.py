@@ -5,13 +5,15 @@ from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
+from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
+from hyperpact.analysis import findings
 from hyperpact.analysis.games import Game
 from hyperpact.analysis.scores import TITLES, Comparison, Standing
 from hyperpact.analysis.statistics import Estimate
 from hyperpact.report.games import game_plots, game_tables
-from hyperpact.report.page import Block, Interval, Listing, Page, Plot, Table, counted, shown
+from hyperpact.report.page import Block, Interval, Listing, Page, Plot, Table, counted
 from hyperpact.report.style import BLUE, GREY, INK, label
 from hyperpact.tournaments.results import Failure
 
@@ -20,6 +22,7 @@ _MOST_COLUMNS = 24
 _MOST_SCENARIOS = 60
 _NUMBERED_COLUMNS = 14
 _MOST_TRACEBACKS = 10
+_SHADES = ("#f3f4f6", "#c6dff0", BLUE)  # Beaten, perhaps the best, the best.
 _RANKED_SCORES = ("payoff", "welfare", "agreement")
 
 
@@ -37,13 +40,17 @@ class Tournament(Protocol):
     by_scenario: dict[str, list[Standing]]
     comparisons: list[Comparison]
     failures: list[Failure]
+    headline: str
     game: Game
+    game_scenario: str | None
+    game_distinct: bool
 
 
 def page(result: Tournament) -> Page:
     blocks: list[Block] = []
     if result.ranking:
-        blocks += [_ranking_plot(result.ranking), _scenarios_plot(result), *game_plots(result.game)]
+        blocks += [_ranking_plot(result.ranking), _scenarios_plot(result)]
+        blocks += [_game_findings(result), *game_plots(result.game)]
         blocks += [*_score_tables(result.ranking), _comparisons_table(result), *game_tables(result.game)]
     blocks += _failure_blocks(result.failures)
     facts = {
@@ -55,23 +62,12 @@ def page(result: Tournament) -> Page:
         "Failed": result.failed,
     }
     title = result.scenarios[0] if len(result.scenarios) == 1 else counted(len(result.scenarios), "scenario")
-    return Page("Tournament", title, _summary(result), facts, blocks, _warning(result))
+    return Page("Tournament", title, result.headline, facts, blocks, _warning(result))
 
 
-def _summary(result: Tournament) -> str:
-    if not result.ranking:
-        return "There is no ranking yet: no draw has been played by every strategy."
-    best = result.ranking[0]
-    first = f"{best.strategy} ranks first, with a mean payoff of {shown(best.payoff)}."
-    if not result.comparisons:
-        return first
-    close = [
-        pair.worse for pair in result.comparisons if pair.better == best.strategy and not pair.significant
-    ]
-    if not close:
-        return f"{first} Its lead over every other strategy is significant."
-    rivals = " or ".join(close) if len(close) <= 2 else f"{len(close)} of the others"
-    return f"{first} Its lead over {rivals} is not significant."
+def _game_findings(result: Tournament) -> Listing:
+    lines = findings.of_game(result.game, result.game_scenario, result.game_distinct)
+    return Listing("What the empirical game shows", "\n".join(lines))
 
 
 def _warning(result: Tournament) -> str:
@@ -91,8 +87,9 @@ def _ranking_plot(ranking: Sequence[Standing]) -> Plot:
 def _draw_ranking(ranking: Sequence[Standing], figure: Figure) -> None:
     panels = figure.subplots(1, len(_RANKED_SCORES), sharey=True, width_ratios=(2.2, 1, 1))
     for axes, score in zip(panels, _RANKED_SCORES, strict=True):
-        cells = [_interval(standing.scores[score]) or Interval(np.nan, None) for standing in ranking]
-        means, margins = [cell.mean for cell in cells], [cell.margin or 0 for cell in cells]
+        cells = [standing.scores[score] or Estimate(np.nan) for standing in ranking]
+        means, lows, highs = np.array([(cell.mean, cell.low, cell.high) for cell in cells], float).T
+        margins = means - lows, highs - means
         shade = BLUE if score == "payoff" else GREY
         axes.errorbar(means, range(len(ranking)), xerr=margins, fmt="o", ms=5, color=shade, capsize=2.5)
         axes.set(xlabel=TITLES[score], xmargin=0.1)
@@ -103,15 +100,18 @@ def _draw_ranking(ranking: Sequence[Standing], figure: Figure) -> None:
 
 
 def _interval(estimate: Estimate | None) -> Interval | None:
-    if estimate is None:
-        return None
-    return Interval(estimate.mean, None if estimate.high is None else estimate.high - estimate.mean)
+    return None if estimate is None else Interval(estimate.mean, estimate.margin)
 
 
 def _score_tables(ranking: Sequence[Standing]) -> list[Table]:
     def table(title: str, scores: Sequence[str], caption: str) -> Table:
-        rows = ([one.strategy, *(_interval(one.scores[score]) for score in scores)] for one in ranking)
-        return Table(title, ["Strategy", *(TITLES[score] for score in scores)], rows, caption)
+        rows = (
+            [findings.rank_range(one), one.strategy, *(_interval(one.scores[score]) for score in scores)]
+            for one in ranking
+        )
+        return Table(
+            title, ["Rank by payoff", "Strategy", *(TITLES[score] for score in scores)], rows, caption
+        )
 
     normalised = [score for score in TITLES if score.startswith("normalised")]
     own, deals = ["payoff", "utility", "opponents", "welfare"], ["agreement", "time", "nash_product"]
@@ -125,34 +125,35 @@ def _score_tables(ranking: Sequence[Standing]) -> list[Table]:
 def _scenarios_plot(result: Tournament) -> Plot:
     strategies = [standing.strategy for standing in result.ranking[:_MOST_COLUMNS]]
     played = [(name, ranking) for name, ranking in result.by_scenario.items() if ranking]
-    payoffs = {
-        name: {one.strategy: one.payoff for one in ranking} for name, ranking in played[:_MOST_SCENARIOS]
-    }
-    caption = "Mean payoffs. Within each scenario, the best is darkest."
-    if len(strategies) < len(result.ranking) or len(payoffs) < len(played):
-        caption += f" Shown: the best {len(strategies)} strategies in the first {len(payoffs)} scenarios."
-    draw = partial(_draw_scenarios, strategies, payoffs)
-    headroom = 0.05 * max(len(label(name, 22)) for name in strategies)
-    return Plot("scenarios", "Results per scenario", caption, draw, 0.5 + headroom + 0.3 * len(payoffs))
-
-
-def _draw_scenarios(strategies: list[str], payoffs: dict[str, dict[str, float]], figure: Figure) -> None:
-    axes = figure.subplots()
-    cells = np.array([[row[name] for name in strategies] for row in payoffs.values()])
-    shades = (cells - cells.min(axis=1, keepdims=True)) / np.maximum(
-        np.ptp(cells, axis=1, keepdims=True), 1e-9
+    cells = {name: {one.strategy: one for one in ranking} for name, ranking in played[:_MOST_SCENARIOS]}
+    caption = (
+        "Mean payoffs, with the margins of their 95% intervals. Dark: significantly the best in that "
+        "scenario. Light: may be the best. Grey: significantly below another."
     )
-    axes.pcolormesh(shades, cmap="Blues", vmin=-0.1, vmax=1.25, edgecolor="white", lw=1)
+    if len(strategies) < len(result.ranking) or len(cells) < len(played):
+        caption += f" Shown: the best {len(strategies)} strategies in the first {len(cells)} scenarios."
+    draw = partial(_draw_scenarios, strategies, cells)
+    headroom = 0.05 * max(len(label(name, 22)) for name in strategies)
+    return Plot("scenarios", "Results per scenario", caption, draw, 0.5 + headroom + 0.4 * len(cells))
+
+
+def _draw_scenarios(strategies: list[str], cells: dict[str, dict[str, Standing]], figure: Figure) -> None:
+    axes = figure.subplots()
+    rows = [[row[name] for name in strategies] for row in cells.values()]
+    shades = np.array([[(one.best_rank == 1) + (one.worst_rank == 1) for one in row] for row in rows])
+    axes.pcolormesh(shades, cmap=ListedColormap(_SHADES), vmin=0, vmax=2, edgecolor="white", lw=1)
     digits = 3 if len(strategies) <= _NUMBERED_COLUMNS else 2
-    for (row, column), payoff in np.ndenumerate(cells):
-        ink, text = "white" if shades[row, column] > 0.65 else INK, f"{payoff:.{digits}f}"
+    for (row, column), shade in np.ndenumerate(shades):
+        one, ink = rows[row][column], "white" if _SHADES[shade] == BLUE else INK
+        margin = "?" if one.high is None else f"{one.high - one.payoff:.{digits}f}"
+        text = f"{one.payoff:.{digits}f}\n±{margin}"
         axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=ink, fontsize=2 + 2 * digits)
     names = [label(name, 22) for name in strategies]
     level = max(map(len, names)) * len(names) <= 70
     slant: dict[str, Any] = {} if level else {"rotation": 45, "ha": "left", "rotation_mode": "anchor"}
     axes.xaxis.tick_top()
     axes.set_xticks(np.arange(len(names)) + 0.5, names, **slant)
-    axes.set_yticks(np.arange(len(payoffs)) + 0.5, [label(name) for name in payoffs])
+    axes.set_yticks(np.arange(len(cells)) + 0.5, [label(name) for name in cells])
     axes.invert_yaxis()
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
@@ -171,7 +172,9 @@ def _comparisons_table(result: Tournament) -> Table:
         for pair in result.comparisons
     )
     caption = "Differences in payoff on the same draws. Each p is adjusted for the number of pairs."
-    return Table("Paired tests", ["Better", "Worse", "Difference", "p", "Significant"], rows, caption)
+    return Table(
+        "Paired tests", ["Higher mean", "Lower mean", "Difference", "p", "Significant"], rows, caption
+    )
 
 
 def _failure_blocks(failures: Sequence[Failure]) -> list[Block]:

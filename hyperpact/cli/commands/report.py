@@ -24,12 +24,11 @@ def report(
     """
     page, spreadsheet = folder / "report.html", folder / "sessions.csv"
     with working("Writing the report"):
-        result = open_tournament(folder, csv=spreadsheet)
-        game = result.game_of(scenario, distinct=distinct) if scenario or distinct else result.game
+        result = open_tournament(folder, csv=spreadsheet).with_game(scenario, distinct=distinct)
         result.save_report(page)
     if as_json:
-        print_json(standings.document(result) | {"game": game})
+        print_json(standings.document(result) | {"game": result.game})
     else:
         standings.print_ranking(result)
-        standings.print_game(game)
+        standings.print_game(result)
         say(f"\nWrote {page} and {spreadsheet}.")
