@@ -27,7 +27,7 @@ class Payoff:
     mean: float
     variance: float | None
     count: int
-    margin: float | None  # Of the 95% interval.
+    margin: float | None  # Of the 95% interval, from LEAST_DRAWS on.
 
 
 @dataclass(frozen=True)
@@ -208,7 +208,7 @@ def _switches(rows: Floats, spread: float, level: float) -> _Switches:
 
 def _payoff(samples: Floats) -> Payoff:
     payoff, variance = estimate(samples), float(samples.var(ddof=1)) if len(samples) > 1 else None
-    return Payoff(payoff.mean, variance, len(samples), payoff.margin)
+    return Payoff(payoff.mean, variance, len(samples), payoff.margin if len(samples) >= LEAST_DRAWS else None)
 
 
 def _sinks(mixes: list[Mix], basins: Basins) -> list[Sink]:

@@ -23,7 +23,7 @@ from hyperpact.preferences.scenario import Scenario
 from hyperpact.protocol.records import deadline_of
 from hyperpact.tournaments import store
 from hyperpact.tournaments.arena import Arena, play_here
-from hyperpact.tournaments.digests import scenario_digest, strategy_digest
+from hyperpact.tournaments.digests import code_digests, scenario_digest, strategy_digest
 from hyperpact.tournaments.plan import Plan
 from hyperpact.tournaments.results import Failure, draws_of, failures_of, write_csv
 
@@ -193,6 +193,7 @@ def _terms(arena: Arena, scenarios: dict[str, Scenario]) -> store.Terms:
         seed=arena.plan.seed,
         draws=arena.plan.digest(),
         version=importlib.metadata.version("hyperpact"),
+        code=code_digests(scenarios, arena.makers, caller=__name__),
     )
 
 

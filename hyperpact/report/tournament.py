@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from hyperpact.analysis import findings
 from hyperpact.analysis.games import Game
 from hyperpact.analysis.scores import TITLES, Comparison, Standing
-from hyperpact.analysis.statistics import Estimate
+from hyperpact.analysis.statistics import LEAST_DRAWS, Estimate
 from hyperpact.report.games import game_plots, game_tables
 from hyperpact.report.page import Block, Interval, Listing, Page, Plot, Table, counted
 from hyperpact.report.style import BLUE, GREY, INK, label
@@ -145,7 +145,7 @@ def _draw_scenarios(strategies: list[str], cells: dict[str, dict[str, Standing]]
     digits = 3 if len(strategies) <= _NUMBERED_COLUMNS else 2
     for (row, column), shade in np.ndenumerate(shades):
         one, ink = rows[row][column], "white" if _SHADES[shade] == BLUE else INK
-        margin = "?" if one.high is None else f"{one.high - one.payoff:.{digits}f}"
+        margin = "?" if one.high is None or one.draws < LEAST_DRAWS else f"{one.high - one.payoff:.{digits}f}"
         text = f"{one.payoff:.{digits}f}\n±{margin}"
         axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=ink, fontsize=2 + 2 * digits)
     names = [label(name, 22) for name in strategies]

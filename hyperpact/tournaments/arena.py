@@ -3,7 +3,6 @@
 import functools
 import math
 from collections.abc import Callable, Generator, Iterable
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from time import monotonic
 
@@ -18,6 +17,7 @@ from hyperpact.protocol.records import Deadline
 from hyperpact.protocol.seats import local_seats, prepare
 from hyperpact.protocol.seeding import seeded_globals
 from hyperpact.protocol.welfare import nash
+from hyperpact.tournaments.interrupts import interrupts_kept
 from hyperpact.tournaments.plan import Plan, Session
 from hyperpact.tournaments.store import Row
 
@@ -58,8 +58,8 @@ class Arena:
 
     def negotiate(self, session: Session, watch: Watch = lambda seat, time: None) -> Outcome:
         makers = [self.makers[strategy] for strategy in session.strategies]
-        seats = local_seats(makers, self._parties(session), self.deadline, session.seed)
-        with seeded_globals(session.seed) if self.has_users_code(session) else nullcontext():
+        with seeded_globals(session.seed):
+            seats = local_seats(makers, self._parties(session), self.deadline, session.seed)
             return referee(seats, self.deadline, watch)
 
     def score(self, session: Session, outcome: Outcome) -> Row:
@@ -109,18 +109,28 @@ class Arena:
 
 def play_here(arena: Arena, numbers: Iterable[int]) -> Generator[list[Row], None, None]:
     """Play in this process, with no guard against a strategy that hangs or ends it."""
-    sessions = map(arena.plan.session, numbers)
-    return gathered([arena.score(session, arena.negotiate(session))] for session in sessions)
+
+    def play(session: Session) -> list[Row]:
+        with interrupts_kept() as check:
+            return [arena.score(session, arena.negotiate(session, watch=check))]
+
+    return gathered(map(play, map(arena.plan.session, numbers)))
 
 
 def gathered(finished: Iterable[list[Row]]) -> Generator[list[Row], None, None]:
     """Join the rows that finish close together, since a write to the disk costs more than a quick session."""
     waiting, due = [], 0.0
-    for rows in finished:
-        waiting += rows
-        if waiting and monotonic() >= due:
+    try:
+        for rows in finished:
+            waiting += rows
+            if waiting and monotonic() >= due:
+                batch, waiting = waiting, []
+                yield batch
+                due = monotonic() + STORING_SECONDS
+    except KeyboardInterrupt:
+        if waiting:
             yield waiting
-            waiting, due = [], monotonic() + STORING_SECONDS
+        raise
     if waiting:
         yield waiting
 

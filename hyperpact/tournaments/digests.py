@@ -1,4 +1,4 @@
-"""Digests that change when a scenario or a strategy's code does."""
+"""Digests that change when a scenario does, or any code that decides a negotiation."""
 
 import functools
 import hashlib
@@ -11,9 +11,35 @@ from typing import Any
 
 import numpy as np
 
-from hyperpact.agents.importing import Origin, import_statements
+from hyperpact.agents.importing import Origin
 from hyperpact.agents.lookup import Maker
 from hyperpact.preferences.scenario import Scenario
+from hyperpact.tournaments.isolation import play_isolated
+from hyperpact.tournaments.sources import Dependencies, Digests, Source, data_files, source_of
+from hyperpact.tournaments.store import PROTOCOL
+
+
+def code_digests(scenarios: dict[str, Scenario], makers: list[Maker], caller: str) -> dict[str, Digests]:
+    """The files behind the protocol, and the further ones behind each scenario and strategy.
+
+    A script may define a strategy and also run the tournament. That does not make the module `caller`, which
+    runs it, part of the strategy.
+    """
+    follow = functools.cache(Dependencies(without=source_of(caller)).of)
+
+    def files(thing: object) -> Digests:
+        found: Digests = {}
+        for part in dict.fromkeys(_described(thing)):
+            found |= follow(part) if isinstance(part, Source) else data_files([part.strip("'")], Path.cwd())
+        return found
+
+    shared = files(play_isolated)
+    things: dict[str, object] = {f"the strategy {one.name}": (one.origin, one.parameters) for one in makers}
+    for name, scenario in scenarios.items():
+        customs = [custom.constraint for party in scenario.parties.values() for custom in party.graph.customs]
+        things[f"the scenario {name}"] = customs
+    own = {owner: dict(sorted(files(thing).items() - shared.items())) for owner, thing in things.items()}
+    return {PROTOCOL: shared} | own
 
 
 def scenario_digest(scenario: Scenario) -> str:
@@ -22,7 +48,7 @@ def scenario_digest(scenario: Scenario) -> str:
         terms = party.name, party.reservation, party.discount, party.given_min, party.given_max, party.cap
         graph = party.graph
         columns = graph.kind, graph.height, graph.first, graph.issue, graph.low, graph.high, graph.slope
-        customs = [(custom.weight, *_described(custom.constraint)) for custom in graph.customs]
+        customs = [(custom.weight, *_texts(custom.constraint)) for custom in graph.customs]
         digest.update(repr((terms, customs)).encode())
         for column in (*columns, graph.holes, graph.cells):
             digest.update(np.ascontiguousarray(column).data)
@@ -30,12 +56,16 @@ def scenario_digest(scenario: Scenario) -> str:
 
 
 def strategy_digest(maker: Maker) -> str:
-    build = maker.origin.load() if isinstance(maker.origin, Origin) else maker.origin
-    return hashlib.sha256(repr(list(_described((build, maker.parameters)))).encode()).hexdigest()
+    """Of its parameters, and of any code that has no file."""
+    return hashlib.sha256("\n".join(_texts((maker.origin, maker.parameters))).encode()).hexdigest()
 
 
-def _described(thing: Any, within: tuple[int, ...] = ()) -> Iterator[str]:
-    """The code and the data of an object, in a form that is the same in every process."""
+def _texts(thing: object) -> list[str]:
+    return [part for part in _described(thing) if isinstance(part, str)]
+
+
+def _described(thing: Any, within: tuple[int, ...] = ()) -> Iterator[str | Source]:
+    """The data of an object, in a form that is the same in every process, and the files of its code."""
     parts: Any = ()
     if isinstance(thing, type):
         yield thing.__qualname__
@@ -67,16 +97,11 @@ def _is_standard(definition: Any) -> bool:
     return (definition.__module__ or "").partition(".")[0] in sys.stdlib_module_names
 
 
-def _code(definition: Any) -> Iterator[str]:
-    """The file that holds a class or a function, and the files beside it that it imports."""
-    name = definition.__module__ or ""
-    if name.startswith("hyperpact.") or _is_standard(definition):
+def _code(definition: Any) -> Iterator[str | Source]:
+    if _is_standard(definition):
         return
-    file = Path(getattr(sys.modules.get(name), "__file__", None) or "")
-    if file.suffix == ".py" and file.is_file():
-        root = file.absolute().parents[name.count(".") + (file.stem == "__init__")]
-        files = [file] if "site-packages" in file.parts else _with_imports(file, root)
-        yield from (hashlib.sha256(each.read_bytes()).hexdigest() for each in files)
+    if source := source_of(definition.__module__ or ""):
+        yield source
         return
     # A notebook has no file.
     for member in vars(definition).values() if isinstance(definition, type) else [definition]:
@@ -86,27 +111,7 @@ def _code(definition: Any) -> Iterator[str]:
             yield repr(member)
 
 
-def _compiled(code: Any) -> Iterator[str]:
+def _compiled(code: Any) -> Iterator[str | Source]:
     yield repr((code.co_code, code.co_names))
     for constant in code.co_consts:
         yield from _compiled(constant) if inspect.iscode(constant) else _described(constant)
-
-
-def _with_imports(first: Path, root: Path) -> list[Path]:
-    files = [first]
-    for file in files:
-        for module in _imported(file, root):
-            for found in (module.with_name(f"{module.name}.py"), module / "__init__.py"):
-                if found.is_file() and found not in files and not found.is_relative_to(root / "hyperpact"):
-                    files.append(found)
-    return files
-
-
-def _imported(file: Path, root: Path) -> Iterator[Path]:
-    """Where each module that a file may import would be, without its suffix."""
-    for node in import_statements(file.read_bytes()):
-        level, package = getattr(node, "level", 0), getattr(node, "module", None)
-        for alias in node.names:
-            place = file.absolute().parents[level - 1] if level else root
-            for part in filter(None, f"{package or ''}.{alias.name}".split(".")):
-                yield (place := place / part)

@@ -1,5 +1,6 @@
 """The SQLite file that holds a tournament: its plan, and one row for each finished negotiation."""
 
+import itertools
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -11,8 +12,11 @@ from hyperpact.errors import HyperpactError, InputError
 
 FILE_NAME = "tournament.sqlite"
 FORMAT = 1
+PROTOCOL = "the code of the protocol and utilities"
 _APPLICATION_ID = int.from_bytes(b"HPCT")
 _WAIT_SECONDS = 600  # A reader and the writer wait for each other.
+_DEAF_SECONDS = 0.1  # SQLite hears no Ctrl-C while it waits, so it waits in short steps.
+_MOST_NAMES = 6
 
 _SCHEMA = (
     "CREATE TABLE plan (terms TEXT NOT NULL)",
@@ -31,7 +35,7 @@ class Terms(msgspec.Struct, frozen=True):
     """All that decides a tournament's results."""
 
     scenarios: dict[str, str]  # Each name, with a digest of its content.
-    strategies: dict[str, str]  # Each name, with a digest of its code.
+    strategies: dict[str, str]  # Each name, with a digest of its parameters.
     seats: int
     sessions: int
     rounds: int | None
@@ -40,6 +44,7 @@ class Terms(msgspec.Struct, frozen=True):
     seed: int
     draws: str  # A digest.
     version: str  # Of Hyperpact.
+    code: dict[str, dict[str, str]] = {}  # Digests of files, by what depends on them. Older stores lack it.
 
 
 class Row(msgspec.Struct, array_like=True, frozen=True):
@@ -84,6 +89,7 @@ class Store:
         """Write all of the rows to the disk, or none."""
         places = ", ".join("?" * len(Row.__struct_fields__))
         with self._connection:
+            _patiently(self._connection, "BEGIN EXCLUSIVE")
             self._connection.executemany(f"INSERT INTO sessions VALUES ({places})", map(_cells, rows))
 
     def numbers(self) -> Iterator[int]:
@@ -107,6 +113,7 @@ def reading(folder: Path) -> Iterator[Store]:
         raise InputError(f"{folder} holds no tournament: there is no {FILE_NAME} in it")
     with _connected(folder / FILE_NAME) as connection:
         connection.execute("BEGIN")  # All reads see the same rows, even while the tournament runs.
+        _patiently(connection, "PRAGMA schema_version")  # The first read takes the lock.
         if _is_blank(connection, folder / FILE_NAME):
             raise InputError(f"{folder} holds no tournament: its {FILE_NAME} is empty")
         yield Store(connection)
@@ -118,7 +125,7 @@ def writing(folder: Path, terms: Terms) -> Iterator[Store]:
     with _locked(folder), _connected(folder / FILE_NAME) as connection:
         store = Store(connection)
         with connection:
-            connection.execute("BEGIN")
+            _patiently(connection, "BEGIN EXCLUSIVE")
             for statement in _SCHEMA if _is_blank(connection, folder / FILE_NAME) else ():
                 connection.execute(statement)
             if not store.count():  # A run that never began has no claim on the folder.
@@ -126,7 +133,8 @@ def writing(folder: Path, terms: Terms) -> Iterator[Store]:
                 connection.execute("INSERT INTO plan VALUES (?)", [msgspec.json.encode(terms).decode()])
         if differences := _differences(store.terms, terms):
             raise InputError(
-                f"{folder} holds another tournament: {'; '.join(differences)}. Use a new folder."
+                f"{folder} holds another tournament: {'; '.join(differences)}. Use a new folder. "
+                "The results in this one are kept, and `hyperpact report` shows them."
             )
         yield store
 
@@ -134,7 +142,7 @@ def writing(folder: Path, terms: Terms) -> Iterator[Store]:
 @contextmanager
 def _connected(file: Path) -> Iterator[sqlite3.Connection]:
     try:
-        with closing(sqlite3.connect(file, timeout=_WAIT_SECONDS)) as connection:
+        with closing(sqlite3.connect(file, timeout=_DEAF_SECONDS)) as connection:
             yield connection
     except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
         if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY")):
@@ -143,12 +151,23 @@ def _connected(file: Path) -> Iterator[sqlite3.Connection]:
         raise InputError(f"{file} cannot be used as a tournament: {error}") from None
 
 
+def _patiently(connection: sqlite3.Connection, statement: str) -> None:
+    """Run a statement that takes a lock."""
+    for attempt in itertools.count(1):
+        try:
+            connection.execute(statement)
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or attempt * _DEAF_SECONDS >= _WAIT_SECONDS:
+                raise
+
+
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
     """SQLite's lock on a second file, which the system frees however the process ends."""
     with _connected(folder / ".lock") as lock:
         try:
-            lock.executescript("PRAGMA busy_timeout = 1000; PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+            lock.executescript("PRAGMA busy_timeout = 500; PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                 raise
@@ -171,18 +190,30 @@ def _is_blank(connection: sqlite3.Connection, file: Path) -> bool:
 
 
 def _differences(stored: Terms, given: Terms) -> list[str]:
-    found = []
+    if not stored.code:
+        return ["it was played by an earlier Hyperpact, whose strategies and utility scales may differ"]
+    found = _changed(PROTOCOL, stored, given)
     for field, kind in (("scenarios", "scenario"), ("strategies", "strategy")):
         old, new = getattr(stored, field), getattr(given, field)
         if list(old) != list(new):
             found.append(f"its {field} are {', '.join(old)}")
-        found += [f"the {kind} {name} has changed" for name in old if new.get(name, old[name]) != old[name]]
+        for name in filter(new.__contains__, old):
+            owner = f"the {kind} {name}"
+            found += [f"{owner} has changed"] if old[name] != new[name] else _changed(owner, stored, given)
     for field in ("seats", "sessions", "rounds", "seconds", "turn_seconds", "seed", "version"):
         if (old := getattr(stored, field)) != (new := getattr(given, field)):
             found.append(f"it has {field} {old}, not {new}")
-    if not found and stored != given:
+    if not found and stored.draws != given.draws:
         found.append("its draws were made by a version of NumPy that deals differently")
     return found
+
+
+def _changed(owner: str, stored: Terms, given: Terms) -> list[str]:
+    """A file that is new does not count: it is an output, or else the file that imports it has changed."""
+    now = given.code.get(PROTOCOL, {}) | given.code.get(owner, {})
+    names = sorted(name for name, digest in stored.code.get(owner, {}).items() if now.get(name) != digest)
+    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
+    return [f"{owner} has changed ({', '.join(names[:_MOST_NAMES])}{more})"] if names else []
 
 
 def _cells(row: Row) -> list[object]:

@@ -2,6 +2,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from bs4 import BeautifulSoup
 
 LEASE = Path(__file__).parents[2] / "scenarios/lease.yaml"
 OPTIONS = "--strategies", "boulware(exponent=4),conceder", "--sessions", 60, "--rounds", 10, "--ray", "none"
@@ -19,6 +20,27 @@ def test_a_tournament_resumes_and_is_reported_without_its_scenario(command, tmp_
     assert "3 of 3 mixes were played" in printed
     assert len((out / "sessions.csv").read_text().splitlines()) == 61
     assert "conceder" in (out / "report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("options", "played"),
+    [
+        ([], "The empirical game: 3 of 3"),
+        (["--scenario", "lease (2)", "--distinct"], "on lease (2) with no strategy in two seats: 1 of 1"),
+    ],
+)
+def test_the_terminal_and_the_page_give_the_same_findings(command, run, lease, tmp_path, options, played):
+    run(scenarios=[lease, lease], sessions=48)
+    printed = command("report", tmp_path / "out", *options).out.splitlines()
+    page = BeautifulSoup((tmp_path / "out/report.html").read_text(encoding="utf-8"), "html.parser")
+    assert {page.select_one(".summary").text, *page.pre.text.splitlines()} <= set(printed)
+    assert played in page.pre.text
+    assert page.select_one(".summary").text.startswith("On lease (2): ") == bool(options)
+
+
+def test_a_game_without_mixes_has_a_page(run):
+    result = run(strategies=["linear"]).with_game(distinct=True)
+    assert list(result.figures()) == ["ranking", "scenarios"]
 
 
 @pytest.mark.parametrize("missing", ["", "nothing"])
