@@ -1,6 +1,9 @@
 """The issues of a scenario, and the contracts over them."""
 
 import math
+import numbers
+import operator
+import reprlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -14,6 +17,10 @@ from hyperpact.model.domains import Domain, Reals, Value, as_domain
 
 Point = NDArray[np.int32]
 """A contract as search sees it: the position of each issue's value. A batch has one contract per row."""
+
+ON_POINTS: tuple[tuple[int, float], ...] = ()
+"""The `between` of a contract with no value between two points."""
+_UNCHECKED = object()
 
 
 class Space(Mapping[str, Domain]):
@@ -68,6 +75,10 @@ class Space(Mapping[str, Domain]):
         }
         return tuple(listed[id(domain)] for domain in self.domains)
 
+    @cached_property
+    def _ranges(self) -> list[range]:
+        return [range(size) for size in self.sizes.tolist()]
+
     def index(self, name: str) -> int:
         if name not in self._indices:
             raise unknown("issue", name, self.names)
@@ -84,8 +95,13 @@ class Space(Mapping[str, Domain]):
 
     def contract(self, values: Mapping[str, object]) -> "Contract":
         """Check that `values` gives each issue one of its values."""
-        if isinstance(values, Contract) and values.space is self:
-            return values
+        if isinstance(values, Contract):
+            if type(values) is Contract and values.space is self:
+                is_unchanged = values.checked_positions is values.positions and values.checked_space is self
+                return values if is_unchanged and values.between is ON_POINTS else self._checked(values)
+            if not isinstance(values.space, Space):
+                raise InputError(f"a contract's space must be a Space, not {reprlib.repr(values.space)}")
+            values.space._checked(values)  # Only then can it be read like any other mapping.
         if not isinstance(values, Mapping):
             raise InputError(f"a contract maps each issue to a value; this is a {type(values).__name__}")
         for name in values:
@@ -99,9 +115,43 @@ class Space(Mapping[str, Domain]):
                 positions.append(domain.below(value) if isinstance(domain, Reals) else domain.position(value))
             except InputError as error:
                 raise InputError(error.problem, (name,)) from None
-            if isinstance(domain, Reals) and domain[positions[-1]] != value:
+            if isinstance(domain, Reals) and domain[positions[-1]] < float(value):
                 between.append((index, float(value)))
         return Contract(self, tuple(positions), tuple(between))
+
+    def _checked(self, contract: "Contract") -> "Contract":
+        """Anyone can build or change a `Contract`. The one returned holds tuples of plain numbers."""
+        given, ranges = contract.positions, self._ranges
+        is_plain = type(given) is tuple and operator.countOf(map(type, given), int) == len(given)
+        positions = given if is_plain else _whole_numbers(given)
+        if len(positions) != len(ranges) or not all(map(operator.contains, ranges, positions)):
+            raise InputError(f"no contract has the positions {reprlib.repr(given)}")
+        if is_plain and contract.between is ON_POINTS:
+            contract.checked_space, contract.checked_positions = self, positions
+            return contract
+        return Contract(self, positions, self._checked_between(positions, contract.between))
+
+    def _checked_between(self, positions: tuple[int, ...], given: Any) -> tuple[tuple[int, float], ...]:
+        try:
+            values = dict(pairs := [(index, value) for index, value in given])
+        except (TypeError, ValueError):
+            raise InputError(f"between must hold (issue index, value), not {reprlib.repr(given)}") from None
+        indices = [index for index in _whole_numbers(list(values)) if 0 <= index < len(self)]
+        if len(indices) != len(pairs):
+            raise InputError(f"between must give issues' indices, each once, not {reprlib.repr(given)}")
+        between = []
+        for index in sorted(indices):
+            domain, value, position = self.domains[index], values[index], positions[index]
+            with at(self.names[index]):
+                if not isinstance(domain, Reals):
+                    raise InputError(
+                        f"it is not a real issue, so between cannot give it {reprlib.repr(value)}"
+                    )
+                if (below := domain.below(value)) != position:
+                    raise InputError(f"the value {value} goes with the position {below}, not {position}")
+            if domain[position] < float(value):
+                between.append((index, float(value)))
+        return tuple(between)
 
     def contract_at(self, point: Point) -> "Contract":
         return Contract(self, tuple(point.tolist()))
@@ -110,6 +160,15 @@ class Space(Mapping[str, Domain]):
         return {
             name: values[x] for name, values, x in zip(self.names, self._value_lists, positions, strict=True)
         }
+
+
+def _whole_numbers(given: Any) -> tuple[int, ...]:
+    """A sequence of integers of any type as ints, and anything else as none."""
+    listed = given.tolist() if isinstance(given, np.ndarray) else given
+    if not isinstance(listed, tuple | list | range):
+        return ()
+    are_whole = all(isinstance(x, numbers.Integral) and not isinstance(x, bool) for x in listed)
+    return tuple(map(int, listed)) if are_whole else ()
 
 
 def _described(name: str, described: Any) -> Domain:
@@ -121,17 +180,21 @@ class Contract(Mapping[str, Value]):
     """A value for every issue: a read-only, hashable mapping from issue name to value.
 
     `between` holds (issue index, value) for real issues whose value lies between two points; `positions` then
-    has the lower point.
+    has the lower point. The constructor checks nothing: `Space.contract` does.
     """
 
-    __slots__ = ("between", "positions", "space")
+    __slots__ = ("between", "checked_positions", "checked_space", "positions", "space")
+    checked_space: Space
 
     def __init__(
-        self, space: Space, positions: tuple[int, ...], between: tuple[tuple[int, float], ...] = ()
+        self, space: Space, positions: tuple[int, ...], between: tuple[tuple[int, float], ...] = ON_POINTS
     ) -> None:
         self.space = space
         self.positions = positions
         self.between = between
+        self.checked_positions: object = (
+            _UNCHECKED  # Once known to be legal in `checked_space`, the positions.
+        )
 
     def __getitem__(self, name: str) -> Value:
         index = self.space._indices[name]

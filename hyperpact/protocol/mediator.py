@@ -44,14 +44,17 @@ class Hearing:
 
     def point(self, contract: Proposal) -> Point:
         if isinstance(contract, np.ndarray):
-            sizes = self.space.sizes
+            contract, sizes = (
+                np.asarray(contract),
+                self.space.sizes,
+            )  # A mask would hide cells from the check.
             fits = contract.shape == sizes.shape and contract.dtype.kind in "iu"
             if not (fits and ((contract >= 0) & (contract < sizes)).all()):
                 raise InputError("an array must give every issue the position of one of its values")
             return contract.astype(np.int32)
         checked = self.space.contract(contract)
         if checked.between:
-            self.space.positions(contract)  # Says which real issue is off its grid.
+            self.space.positions(checked)  # Says which real issue is off its grid.
         return checked.point
 
 

@@ -40,4 +40,6 @@ def deadline_of(rounds: int | None, seconds: float | None) -> Deadline:
 
 def contract_of(space: Space, offer: Record) -> Contract:
     between = tuple((index, value) for index, value in offer[5]) if offer[5] else ()
-    return Contract(space, tuple(offer[4]), between)
+    contract = Contract(space, positions := tuple(offer[4]), between)
+    contract.checked_space, contract.checked_positions = space, positions  # By the seat that offered it.
+    return contract

@@ -1,7 +1,7 @@
 """A seat whose strategy runs in this process."""
 
-import operator
 import reprlib
+import sys
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from hyperpact.errors import InputError
-from hyperpact.model.space import Contract
+from hyperpact.model.space import ON_POINTS, Contract
 from hyperpact.preferences.party import Party
 from hyperpact.protocol.alarm import Overtime, call_within
 from hyperpact.protocol.alternating import SeatFailure, SeatLate
@@ -43,11 +43,15 @@ class LentParty(Party):
         return self._original.value(contract)
 
     def utility(self, contract: Mapping[str, object]) -> float:
-        if type(contract) is not Contract or contract.between or contract.space is not self.space:
-            return self._original.utility(contract)
-        if (utility := self._utilities.get(contract.positions)) is None:
-            utility = self._utilities[contract.positions] = self._original.utility(contract)
-        return utility
+        if type(contract) is Contract and contract.between is ON_POINTS and contract.space is self.space:
+            try:
+                utility = self._utilities.get(contract.positions)
+            except TypeError:  # Positions that cannot be hashed.
+                return self._original.utility(contract)
+            if utility is None:
+                utility = self._utilities[contract.positions] = self._original.utility(contract)
+            return utility
+        return self._original.utility(contract)
 
     def utilities(self, contracts: Any) -> Any:
         return self._original.utilities(contracts)
@@ -58,10 +62,8 @@ class LocalSeat:
         """`make` builds the strategy when the seat is started."""
         self._make, self._view = make, view
         self._space = view.party.space
-        self._ranges = [range(size) for size in self._space.sizes.tolist()]
         self._strategy: Strategy | None = None
-        self._last_offer: object = self  # Offers are often repeated, and need checking only once.
-        self._last_move: PlainMove
+        self._last_offer: PlainMove | None = None
 
     def start(self, seconds: float | None) -> None:
         _guarded(seconds, self._start)
@@ -83,26 +85,26 @@ class LocalSeat:
         self._view.advance(records, round, time)
         move = self._strategy.act(self._view)
         if isinstance(move, Offer):
-            contract = move.contract
-            if contract is not self._last_offer:
-                contract = self._last_offer = self._checked(contract)
-                self._last_move = OFFER, contract.positions, contract.between
-            return self._last_move
+            contract, last = move.contract, self._last_offer
+            # Offers are often repeated. A contract can be changed, but the tuples that were checked cannot.
+            if not (
+                last
+                and type(contract) is Contract
+                and contract.positions is last[1]
+                and contract.between is last[2]
+                and contract.space is self._space
+            ):
+                try:
+                    contract = self._space.contract(contract)
+                except InputError as error:
+                    raise SeatFailure(f"illegal offer: {error}") from None
+                last = self._last_offer = OFFER, contract.positions, contract.between
+            return last
         if isinstance(move, Accept | WalkAway):
             return ACCEPT if isinstance(move, Accept) else WALK_AWAY, (), ()
         raise SeatFailure(
             f"illegal move: act returned {reprlib.repr(move)}, not Offer(contract), Accept() or WalkAway()"
         )
-
-    def _checked(self, offered: Mapping[str, object]) -> Contract:
-        try:
-            contract = self._space.contract(offered)
-        except InputError as error:
-            raise SeatFailure(f"illegal offer: {error}") from None
-        positions = contract.positions  # A Contract built by hand has not been checked.
-        if len(positions) != len(self._ranges) or not all(map(operator.contains, self._ranges, positions)):
-            raise SeatFailure(f"illegal offer: no contract has the positions {reprlib.repr(positions)}")
-        return contract
 
     def _end(self, records: list[Record], round: int, time: float, ending: str) -> dict[str, Any]:
         if self._strategy is None:
@@ -148,7 +150,21 @@ def _guarded(seconds: float | None, function: Callable[..., T], *arguments: Any)
     except (SeatFailure, KeyboardInterrupt):
         raise
     except BaseException as error:  # A strategy's sys.exit() is its failure too.
+        raise_if_interrupted(error)
         raise SeatFailure(own_traceback(error)) from None
+
+
+def raise_if_interrupted(error: BaseException) -> None:
+    """Ctrl-C is nobody's failure, even if code that it passed through turned it into another error."""
+    errors, callers = [error], [frame for frame, _ in traceback.walk_stack(sys._getframe())]
+    for each in errors:
+        if isinstance(each, KeyboardInterrupt):
+            if each.__traceback__ and each.__traceback__.tb_frame in callers:
+                continue  # The job was started by code that is handling an earlier one.
+            raise KeyboardInterrupt from None
+        grouped = each.exceptions if isinstance(each, BaseExceptionGroup) else ()
+        linked = (each.__cause__, each.__context__, *grouped)
+        errors += [other for other in linked if other is not None and other not in errors]
 
 
 def own_traceback(error: BaseException) -> str:
