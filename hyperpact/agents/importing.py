@@ -10,14 +10,21 @@ import site
 import sys
 import sysconfig
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from hyperpact.errors import InputError, unknown
+from hyperpact.process_state import SharedChange
+from hyperpact.protocol.seats import raise_if_interrupted
+from hyperpact.protocol.seeding import globals_kept
 
 INSTALLED = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
+
+_added_folders: list[str] = []
 
 
 @dataclass(frozen=True)
@@ -29,8 +36,32 @@ class Origin:
     folder: str  # Searched for imports, after the installed packages.
     source: bytes | None = field(default=None, repr=False)
 
+    @property
+    def is_built_in(self) -> bool:
+        return self.module.startswith("hyperpact.")
+
     def load(self) -> Any:
+        self.add_folder()
         return _load(self)
+
+    def add_folder(self) -> None:
+        """It stays in `sys.path` until the job ends, since a method may import a module when it runs."""
+        if self.folder not in sys.path and not self.is_built_in:
+            _added_folders.append(self.folder)
+            sys.path.append(self.folder)
+
+
+@SharedChange
+@contextmanager
+def import_path_kept() -> Iterator[None]:
+    """Around a job that loads users' classes: takes their folders out of `sys.path` afterwards."""
+    try:
+        yield
+    finally:
+        while _added_folders:
+            _load.cache_clear()  # The next job checks again which modules a file's imports would give.
+            with suppress(ValueError):
+                sys.path.remove(_added_folders.pop())
 
 
 def locate(target: str) -> Origin:
@@ -50,15 +81,15 @@ def locate(target: str) -> Origin:
 
 @functools.cache
 def _load(origin: Origin) -> Any:
-    if origin.folder not in sys.path and not origin.module.startswith("hyperpact."):
-        sys.path.append(origin.folder)
     try:
-        if origin.source is None:
-            module = importlib.import_module(origin.module)
-        else:
-            _check_neighbours(origin.source, Path(origin.folder), seen={"hyperpact"})
-            module = _run_file(origin.module, origin.source)
+        with nullcontext() if origin.is_built_in else globals_kept():  # Files often seed them at the top.
+            if origin.source is None:
+                module = importlib.import_module(origin.module)
+            else:
+                _check_neighbours(origin.source, Path(origin.folder), seen={"hyperpact"})
+                module = _run_file(origin.module, origin.source)
     except (Exception, SystemExit) as error:
+        raise_if_interrupted(error)
         frames = [f for f in traceback.extract_tb(error.__traceback__) if _is_users(f.filename)]
         lines = [*traceback.format_list(frames), *traceback.format_exception_only(error)]
         raise InputError(f"cannot import {origin.module}:\n{''.join(lines).rstrip()}") from None
@@ -76,7 +107,11 @@ def _run_file(path: str, source: bytes) -> ModuleType:
     code = compile(source, path, "exec", dont_inherit=True)
     linecache.cache[path] = (len(source), None, importlib.util.decode_source(source).splitlines(True), path)
     sys.modules[module.__name__] = module
-    exec(code, vars(module))
+    try:
+        exec(code, vars(module))
+    except BaseException:
+        sys.modules.pop(module.__name__, None)
+        raise
     return module
 
 

@@ -1,9 +1,11 @@
 """`negotiate`: strategies exchange offers until they agree or time runs out."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
+from hyperpact.agents.importing import Origin, import_path_kept
 from hyperpact.agents.lookup import BUILT_IN, DEFAULT, StrategyLike, find_strategy, summary
 from hyperpact.api.scenarios import as_scenario
 from hyperpact.api.shown import Shown
@@ -43,6 +45,7 @@ class Negotiation(Shown):
         return self.trace.turns
 
 
+@import_path_kept()
 def negotiate(
     scenario: Scenario | PathLike,
     seat: Mapping[str, StrategyLike] | None = None,
@@ -81,7 +84,9 @@ def negotiate(
 
     actors = messages = None
     if ray is None:
-        with seeded_globals(seed):
+        # Built-in strategies never draw from the global generators, which other threads may be using.
+        are_built_in = all(isinstance(m.origin, Origin) and m.origin.is_built_in for m in makers)
+        with nullcontext() if are_built_in else seeded_globals(seed):
             outcome = referee(local_seats(makers, seated, deadline, seed), deadline, watch)
     else:
         from hyperpact.actors.negotiation import negotiate_on_ray

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from hyperpact.process_state import SharedChange
+
 
 def seed_globals(seed: int) -> None:
     random.seed(seed)
@@ -13,12 +15,22 @@ def seed_globals(seed: int) -> None:
 
 
 @contextmanager
-def seeded_globals(seed: int) -> Iterator[None]:
-    """Seed `random` and `numpy.random`, and put them back as they were afterwards."""
-    python_state, numpy_state = random.getstate(), np.random.get_state()  # noqa: NPY002
-    seed_globals(seed)
+def _restored() -> Iterator[None]:
+    python_state, numpy_state = random.getstate(), np.random.get_state(legacy=False)  # noqa: NPY002
     try:
         yield
     finally:
         random.setstate(python_state)
         np.random.set_state(numpy_state)  # noqa: NPY002
+
+
+globals_kept = SharedChange(_restored)
+"""Puts `random` and `numpy.random` back as they were, when the last of the blocks that overlap ends."""
+
+
+@contextmanager
+def seeded_globals(seed: int) -> Iterator[None]:
+    """Seed `random` and `numpy.random`, and put them back as they were afterwards."""
+    with globals_kept(), _restored():  # The second is for a block around this one, whose draws go on.
+        seed_globals(seed)
+        yield
