@@ -2,10 +2,13 @@
 
 import math
 import random
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
+from hyperpact.agents.importing import Origin, import_path_kept
 from hyperpact.agents.lookup import DEFAULT, Maker, StrategyLike, find_strategy
-from hyperpact.agents.negmas_preferences import Outcomes, negmas, party_of, reserved_value, undiscounted
+from hyperpact.agents.negmas_preferences import Outcomes, negmas, party_of, reserved_value, worth
 from hyperpact.errors import InputError, whole
 from hyperpact.protocol.records import ACCEPT, AGREEMENT, DEADLINE, OFFER, WALK_AWAY, Deadline, Record
 from hyperpact.protocol.seats import local_seat
@@ -13,6 +16,7 @@ from hyperpact.protocol.seats import local_seat
 _RESPONSES = negmas.ResponseType
 
 
+@import_path_kept()
 def as_negmas(strategy: StrategyLike = DEFAULT, *, seed: int | None = None, **options: Any) -> "Hosted":
     """A negotiator for NegMAS's `SAOMechanism`. `options`, such as `name`, go to `SAONegotiator`.
 
@@ -28,22 +32,49 @@ class Hosted(negmas.SAOCallNegotiator):
     def __init__(self, maker: Maker, seed: int | None, **options: Any) -> None:
         super().__init__(**options)
         self._maker, self._seed, self._begun = maker, seed, False
+        self._error: Exception | None = None
+        # Without this, a single-text mechanism leaves it out in silence, before `join` can say why.
+        self.add_capabilities({"compare-binary": True})
+
+    def join(self, nmi: Any, state: Any, **options: Any) -> bool:
+        if not isinstance(nmi, negmas.SAONMI):
+            raise InputError(
+                f"a strategy plays only in an SAOMechanism, not in {type(nmi._mechanism).__name__}"
+            )
+        if not isinstance(space := nmi.outcome_space, negmas.CartesianOutcomeSpace):
+            raise InputError(f"a strategy needs an outcome space with issues, not {type(space).__name__}")
+        return super().join(nmi, state, **options)
 
     def on_negotiation_start(self, state: negmas.SAOState) -> None:
-        self._begin()
+        self._error = None
+        with self._playing():
+            self._begin()
+
+    @contextmanager
+    def _playing(self) -> Iterator[None]:
+        """Keeps an error for the next move: NegMAS hides one in a hook, and tries a failed move again."""
+        with import_path_kept():
+            if isinstance(self._maker.origin, Origin):
+                self._maker.origin.add_folder()
+            try:
+                yield
+            except Exception as error:
+                self._error = error
+                raise
 
     def _begin(self) -> None:
         nmi = self.nmi
         seconds = nmi.time_limit if math.isfinite(nmi.time_limit) else None
         if self.ufun is None or not nmi.issues or not (nmi.n_steps or seconds):
             raise InputError("a strategy needs a ufun, and a mechanism with issues and n_steps or time_limit")
-        self._ids, self._outcomes = list(nmi.negotiator_ids), Outcomes(nmi.issues)
+        self._ids, self._outcomes = list(nmi.negotiator_ids), Outcomes(nmi.outcome_space)
         self._index, self._moves_read = self._ids.index(self.id), 0
         self._last_offer: tuple[Any, ...] | None = None
         self._moves_per_step = 1 if nmi.one_offer_per_step else len(self._ids)
         rounds = nmi.n_steps and max(1, nmi.n_steps * self._moves_per_step // len(self._ids))
         at_deadline = negmas.SAOState(step=nmi.n_steps or 0, time=seconds or 0.0, relative_time=1.0)
         party = party_of(self.ufun, self._outcomes, at_deadline)
+        self._best = self._outcomes.at(party.queries.best().positions)
         seed = random.getrandbits(63) if self._seed is None else self._seed
         place = self._index, len(self._ids)
         seat = local_seat(self._maker, party, place, Deadline(rounds, seconds), seed)
@@ -51,20 +82,34 @@ class Hosted(negmas.SAOCallNegotiator):
         self._seat, self._begun = seat, True
 
     def __call__(self, state: negmas.SAOState, dest: str | None = None) -> negmas.SAOResponse:
-        if not self._begun:  # NegMAS hides an error in on_negotiation_start, so meet it again here.
-            self._begin()
+        if self._error is not None:
+            raise self._error
+        with self._playing():
+            if not self._begun:  # It has joined a negotiation that was already running.
+                self._begin()
+            return self._move(state)
+
+    def _move(self, state: negmas.SAOState) -> negmas.SAOResponse:
         move = state.step * self._moves_per_step + self._index % self._moves_per_step
         records, self._moves_read = self._records(move, state), move
         kind, positions, _ = self._seat.act(records, self._round_of(move), state.relative_time, None)
         if kind == WALK_AWAY:
             return negmas.SAOResponse(_RESPONSES.END_NEGOTIATION, None)
         if kind == OFFER:
-            return negmas.SAOResponse(_RESPONSES.REJECT_OFFER, self._outcomes.at(positions))
-        if state.current_offer is None:  # A refusal with no counter-offer has cleared the table.
-            return negmas.SAOResponse(_RESPONSES.REJECT_OFFER, self._last_offer)
-        if self._is_worse_than_it_looks(state.current_offer):
-            return negmas.SAOResponse(_RESPONSES.REJECT_OFFER, self._nearest(state.current_offer))
-        return negmas.SAOResponse(_RESPONSES.ACCEPT_OFFER, state.current_offer)
+            return self._offering(self._outcomes.at(positions))
+        if (offer := state.current_offer) is None:  # A refusal with no counter-offer has cleared the table.
+            return self._offering(self._last_offer)
+        if not self._is_allowed(offer) or self._is_worse_than_it_looks(offer):
+            return self._offering(self._nearest(offer))
+        return negmas.SAOResponse(_RESPONSES.ACCEPT_OFFER, offer)
+
+    def _offering(self, outcome: tuple[Any, ...] | None) -> negmas.SAOResponse:
+        """A strategy sees a forbidden outcome as merely the worst. Its best one is offered in its place."""
+        if outcome is not None and not self._is_allowed(outcome):
+            outcome = self._best
+            if not self._is_allowed(outcome) or self._worth(outcome) < reserved_value(self.ufun):
+                return negmas.SAOResponse(_RESPONSES.END_NEGOTIATION, None)
+        return negmas.SAOResponse(_RESPONSES.REJECT_OFFER, outcome)
 
     def on_negotiation_end(self, state: negmas.SAOState) -> None:
         if not self._begun:
@@ -75,7 +120,8 @@ class Hosted(negmas.SAOCallNegotiator):
         if ending != DEADLINE:  # The last step was cut short, so a silent seat may not have had its turn.
             while records and records[-1][3] == ACCEPT:
                 records.pop()
-        self._seat.end(records, self._round_of(self._moves_read), state.relative_time, ending, None)
+        with self._playing():
+            self._seat.end(records, self._round_of(self._moves_read), state.relative_time, ending, None)
 
     def _round_of(self, move: int) -> int:
         return move // len(self._ids) + 1
@@ -101,4 +147,10 @@ class Hosted(negmas.SAOCallNegotiator):
 
     def _is_worse_than_it_looks(self, offer: tuple[Any, ...]) -> bool:
         """True for an offer between grid points that is below the reservation value, unlike the nearest."""
-        return offer != self._nearest(offer) and undiscounted(self.ufun)(offer) < reserved_value(self.ufun)
+        return offer != self._nearest(offer) and self._worth(offer) < reserved_value(self.ufun)
+
+    def _is_allowed(self, outcome: tuple[Any, ...]) -> bool:
+        return self.nmi.outcome_space.is_valid(outcome) and self._worth(outcome) > -math.inf
+
+    def _worth(self, outcome: tuple[Any, ...]) -> float:
+        return worth(self.ufun, self._outcomes, outcome)

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from hyperpact.agents.importing import Origin
+from hyperpact.agents.negmas_mechanism import StrictMechanism
 from hyperpact.agents.negmas_preferences import Outcome, negmas, ufun_of
 from hyperpact.errors import InputError
 from hyperpact.model.space import Contract
@@ -34,8 +35,9 @@ class NegmasGuest(Strategy):
         return functools.partial(cls, origin, parameters)
 
     def set_up(self, view: View) -> None:
+        self._mechanism: Any = None
         ufun = ufun_of(view.party)
-        self._mechanism = negmas.SAOMechanism(
+        self._mechanism = StrictMechanism(
             outcome_space=ufun.outcome_space, n_steps=view.rounds, time_limit=view.seconds, sync_calls=True
         )
         for later in range(1, view.seats):
@@ -62,12 +64,13 @@ class NegmasGuest(Strategy):
         raise SeatFailure("illegal move: the negotiator did not offer, accept or leave, and cannot pass")
 
     def end(self, view: View) -> None:
-        state = self._mechanism.state
-        if state.running:
-            state.running, state.timedout = False, view.ending == DEADLINE
-            state.broken = view.ending not in (AGREEMENT, DEADLINE)
-            state.agreement = _outcome(view.offer) if view.ending == AGREEMENT else None
-            self._mechanism.on_negotiation_end()
+        if self._mechanism is None or not (state := self._mechanism.state).started:
+            return
+        state.running, state.timedout = False, view.ending == DEADLINE
+        state.broken = view.ending not in (AGREEMENT, DEADLINE)
+        state.agreement = _outcome(view.offer) if view.ending == AGREEMENT else None
+        with _seeded(view):
+            self._mechanism.finish()
 
 
 class _StandIn(negmas.SAONegotiator):

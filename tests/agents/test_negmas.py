@@ -1,4 +1,6 @@
+import builtins
 import itertools
+import math
 
 import pytest
 
@@ -131,3 +133,170 @@ def test_a_flat_function_keeps_its_reservation_value(reserved, agrees):
     ufuns = [negmas.LinearUtilityFunction([1], issues=issues), flat]
     mechanism = refereed_by_negmas(ufuns, [as_negmas("linear") for _ in ufuns], n_steps=3)
     assert (mechanism.agreement is not None) == agrees
+
+
+class FailsOnce(negmas.SAONegotiator):
+    """Raises in the first call of one method. If it is asked again, it plays on."""
+
+    def __init__(self, method, error, **options):
+        super().__init__(**options)
+        original, errors = getattr(self, method), [getattr(builtins, error)("the table is missing")]
+
+        def failing(*args, **kwargs):
+            if errors:
+                raise errors.pop()
+            return original(*args, **kwargs)
+
+        setattr(self, method, failing)
+
+    def propose(self, state):  # Without the optional `dest`.
+        return self.ufun.best()
+
+
+def against_guest(guest, strategy="linear"):
+    scenario = hp.generate(2, 2, 1, party_count=2)
+    return hp.negotiate(scenario, {"p2": f"negmas:{__name__}.{guest}"}, strategy=strategy, rounds=5)
+
+
+class Worst(hp.Strategy):
+    def act(self, view):
+        return hp.Offer(list(view.party.queries.ranked())[-view.round])
+
+
+@pytest.mark.parametrize("error", ["TypeError", "TimeoutError", "RuntimeError"])
+@pytest.mark.parametrize(
+    "method",
+    [
+        *("on_preferences_changed", "on_negotiation_start", "on_round_start", "on_round_end"),
+        *("on_partner_proposal", "propose", "respond"),
+    ],
+)
+def test_a_guests_error_is_its_failure(method, error):
+    result = against_guest(f"FailsOnce(method='{method}', error='{error}')")
+    assert (result.ending, result.culprit) == ("failure", "p2")
+    assert "in failing" in result.error
+    assert result.error.endswith(f"{error}: the table is missing")
+
+
+class Slips(negmas.SAOCallNegotiator):
+    def __call__(self, state, dest=None):
+        return 1 + "1"
+
+
+class Forgets(negmas.SAOCallNegotiator):
+    def __call__(self, state):
+        pass
+
+
+class EndsBadly(negmas.SAOCallNegotiator):
+    def __call__(self, state):
+        return negmas.SAOResponse(negmas.ResponseType.ACCEPT_OFFER, state.current_offer)
+
+    def on_negotiation_end(self, state):
+        raise TypeError(f"agreed: {state.agreement is not None}")
+
+
+@pytest.mark.parametrize(
+    ("guest", "ending", "message"),
+    [
+        ("Slips", "failure", '1 + "1"'),
+        ("Forgets", "failure", "None"),
+        ("EndsBadly", "agreement", "agreed: True"),
+    ],
+)
+def test_a_guest_is_blamed_for_a_bad_call_or_end_hook(guest, ending, message):
+    result = against_guest(guest)
+    assert (result.ending, result.culprit) == (ending, "p2")
+    assert message in result.error
+
+
+@pytest.mark.parametrize("method", ["on_negotiation_start", "propose", "on_negotiation_end"])
+def test_ctrl_c_passes_through_a_guest(method):
+    with pytest.raises(KeyboardInterrupt):
+        against_guest(f"FailsOnce(method='{method}', error='KeyboardInterrupt')")
+
+
+class Agrees(hp.Strategy):
+    def act(self, view):
+        return hp.Accept()
+
+
+class Insists(negmas.SAOCallNegotiator):
+    def __init__(self, outcome):
+        super().__init__()
+        self._outcome = outcome
+
+    def __call__(self, state, dest=None):
+        return negmas.SAOResponse(negmas.ResponseType.REJECT_OFFER, self._outcome)
+
+
+def with_budget(budget, size=5, count=2, reserved=-math.inf):
+    """Two parties that want every issue high, in a space that limits the sum."""
+    space = negmas.make_os([negmas.make_issue(size, f"x{i}") for i in range(count)])
+    space.add_constraint(lambda outcome: sum(outcome) <= budget)
+    options = {"outcome_space": space, "reserved_value": reserved}
+    return [negmas.LinearUtilityFunction([1 + i for i in range(count)], **options) for _ in range(2)]
+
+
+@pytest.mark.parametrize("strategy", ["pact", "conceder"])
+@pytest.mark.parametrize("reserved", [-math.inf, -50, 1])
+def test_our_strategies_keep_to_the_spaces_constraints(strategy, reserved):
+    negotiators = [as_negmas(strategy, seed=0) for _ in range(2)]
+    mechanism = refereed_by_negmas(with_budget(5, reserved=reserved), negotiators, n_steps=10)
+    assert mechanism.agreement is not None
+    assert max(map(sum, mechanism.offers)) <= 5
+
+
+def test_constraints_hold_in_a_space_too_large_to_list():
+    mechanism = refereed_by_negmas(
+        with_budget(30, 10, 6), [as_negmas("boulware") for _ in range(2)], n_steps=3
+    )
+    assert mechanism.agreement is not None
+    assert max(map(sum, mechanism.offers)) <= 30
+
+
+@pytest.mark.parametrize("strategy", ["conceder", Agrees, Worst])
+@pytest.mark.parametrize("outcome", [(4, 4), (-9, 0)])
+def test_a_forbidden_outcome_is_never_accepted_or_offered(strategy, outcome):
+    mechanism = refereed_by_negmas(with_budget(5), [Insists(outcome), as_negmas(strategy)], n_steps=5)
+    assert mechanism.agreement is None
+    assert all(min(offer) >= 0 and sum(offer) <= 5 for offer in mechanism.offers[1::2])
+
+
+def test_our_strategy_leaves_if_nothing_is_allowed():
+    mechanism = refereed_by_negmas(with_budget(-1), [as_negmas("linear") for _ in range(2)], n_steps=3)
+    assert (mechanism.state.broken, mechanism.offers) == (True, [])
+
+
+@pytest.mark.parametrize("kind", ["TAUMechanism", "VetoSTMechanism"])
+def test_other_mechanisms_are_refused(kind):
+    ufun = with_budget(5)[0]
+    with pytest.raises(hp.InputError, match=f"only in an SAOMechanism, not in {kind}"):
+        getattr(negmas, kind)(outcome_space=ufun.outcome_space, n_steps=5).add(as_negmas(), ufun=ufun)
+
+
+def test_a_hosted_strategys_error_is_not_tried_again():
+    class Stumbles(hp.Strategy):
+        moves = 0
+
+        def act(self, view):
+            self.moves += 1
+            return hp.WalkAway() if self.moves > 1 else 1 / 0
+
+    with pytest.raises(Exception, match="ZeroDivisionError"):
+        refereed_by_negmas(with_budget(5), [as_negmas(Stumbles), as_negmas()], n_steps=3)
+
+
+def test_huge_penalties_round_nothing_away_in_either_direction():
+    space = hp.Space({"x": range(3), "y": range(3)})
+    tables = [hp.Table(name, {0: -1e30, 1: 1, 2: 2}) for name in space]
+    ufun, seen = ufun_of(hp.Party("p", space, tables, min_value=0, reservation=0.25)), []
+    assert [ufun((1, 1)), ufun((1, 2)), ufun((0, 2))] == pytest.approx([0.5, 0.75, -2.5e29])
+
+    class Spy(hp.Strategy):
+        def act(self, view):
+            seen.extend([view.party.utility({"x": 1, "y": 2}), view.party.reservation])
+            return hp.WalkAway()
+
+    refereed_by_negmas([ufun, ufun], [as_negmas(Spy), Insists((1, 1))], n_steps=1)
+    assert seen == pytest.approx([0.75, 0.25])
