@@ -48,11 +48,14 @@ setup_commands:
   - sudo apt-get update && sudo apt-get -o DPkg::Lock::Timeout=600 install --yes python3-venv
   - python3 -m venv ~/venv
   - grep -q venv/bin ~/.bashrc || echo 'export PATH="$HOME/venv/bin:$PATH"' >> ~/.bashrc
-  - ~/venv/bin/pip install --constraint ~/hyperpact/constraints.txt 'ray[default]' ~/hyperpact/dist/hyperpact-*.whl
-  # A new wheel may have the old version number.
-  - ~/venv/bin/pip install --force-reinstall --no-deps ~/hyperpact/dist/hyperpact-*.whl
+  # Earlier wheels stay in dist on the head, so take the one built last. It may have the old version number.
+  - >-
+    wheel=$(ls -t ~/hyperpact/dist/hyperpact-*.whl | head -n 1) &&
+    ~/venv/bin/pip install --constraint ~/hyperpact/constraints.txt 'ray[default]' "$wheel" &&
+    ~/venv/bin/pip install --force-reinstall --no-deps "$wheel"
 head_setup_commands:
   - ~/venv/bin/pip install boto3
+  - mkdir -p ~/results # A job's own folder is deleted when it ends.
 worker_setup_commands: []
 
 head_start_ray_commands:

@@ -1,6 +1,10 @@
 """The files for Ray's launcher on AWS. No cloud is contacted."""
 
+import os
 import re
+import subprocess
+import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -53,3 +57,30 @@ def test_every_node_installs_the_wheel_and_the_tested_ray(config):
     for commands in (config["head_setup_commands"], config["worker_setup_commands"]):
         assert any("constraints.txt" in command and "dist/hyperpact-*.whl" in command for command in commands)
         assert not any("ray-wheels/latest" in command for command in commands)
+
+
+def write_wheel(folder, name, version):
+    file, info = folder / f"{name}-{version}-py3-none-any.whl", f"{name}-{version}.dist-info"
+    with zipfile.ZipFile(file, "w") as wheel:
+        wheel.writestr(f"{name}.txt", version)
+        wheel.writestr(f"{info}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n")
+        wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+        wheel.writestr(f"{info}/RECORD", "")
+    return file
+
+
+def test_of_the_wheels_left_on_the_head_the_one_built_last_is_installed(config, tmp_path):
+    dist, pip = tmp_path / "hyperpact" / "dist", tmp_path / "venv" / "bin" / "pip"
+    dist.mkdir(parents=True)
+    pip.parent.mkdir(parents=True)
+    offline = "--no-index --find-links ~ --upgrade --target ~/site"
+    pip.write_text(f'#!/bin/sh\nexec "{sys.executable}" -m pip "$@" {offline}\n')
+    pip.chmod(0o700)
+    write_wheel(tmp_path, "ray", "1")
+    (dist.parent / "constraints.txt").write_text("ray==1")
+    for day, version in enumerate(["0.1.0", "0.3.0", "0.2.0"], 1):
+        os.utime(write_wheel(dist, "hyperpact", version), (86400 * day,) * 2)
+    for command in config["head_setup_commands"]:
+        if ".whl" in command:
+            subprocess.run(["bash", "-c", command], env={"HOME": tmp_path, "PATH": os.defpath}, check=True)
+    assert (tmp_path / "site" / "hyperpact.txt").read_text() == "0.2.0"
