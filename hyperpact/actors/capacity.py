@@ -1,5 +1,6 @@
 """How many actors the connected cluster can hold."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -47,7 +48,7 @@ def capacity() -> Capacity:
         if cores := node["Resources"].get("CPU"):
             free = available.get(node["NodeID"], node["Resources"])
             running.append(Room(cores, free.get("CPU", 0), free.get("memory", 0)))
-    if config := _autoscaler_config():
+    if config := _autoscaler_config(nodes):
         workers = sum(_HEAD not in node["Resources"] for node in nodes)
         return Capacity(running, _most_workers(config)[workers:])
     # An autoscaler out of sight, as on Kubernetes, names its types of node. It can add at least one.
@@ -55,16 +56,26 @@ def capacity() -> Capacity:
     return Capacity(running, [_room_of({"CPU": 1})] if unseen else [])
 
 
-def _autoscaler_config() -> dict[str, Any] | None:
+def _autoscaler_config(nodes: list[dict[str, Any]]) -> dict[str, Any] | None:
     """Ray does not publish the cluster's limits. On the head, they are in the file that its monitor reads."""
-    ours = f"--gcs-address={ray.get_runtime_context().gcs_address}"
+    address = ray.get_runtime_context().gcs_address
+    port = address.rpartition(":")[2]
+    # The job may know the head by another name than the monitor does.
+    heads = [f"{node['NodeManagerAddress']}:{port}" for node in nodes if _HEAD in node["Resources"]]
     for process in psutil.process_iter(["cmdline"]):
-        words = process.info["cmdline"] or []
-        for word in words if ours in words else ():
-            option, _, file = word.partition("=")
-            if option == "--autoscaling-config" and Path(file).is_file():
-                return yaml.safe_load(Path(file).read_bytes())
+        options = dict(word.partition("=")[::2] for word in process.info["cmdline"] or [])
+        if options.get("--gcs-address") in (address, *heads) and "--autoscaling-config" in options:
+            with suppress(OSError, psutil.Error):  # Another user's, or gone.
+                return yaml.safe_load(_path_for(process, options["--autoscaling-config"]).read_bytes())
     return None
+
+
+def _path_for(process: psutil.Process, file: str) -> Path:
+    """The file that a process means by this name. Ray passes on `~` and relative paths as they were typed."""
+    if file.startswith("~/"):
+        file = process.environ().get("HOME", "~") + file[1:]
+    path = Path(file).expanduser()
+    return path if path.is_absolute() else process.cwd() / path
 
 
 def _most_workers(config: dict[str, Any]) -> list[Room]:
