@@ -9,6 +9,8 @@ import os
 import signal
 import sys
 import tempfile
+import threading
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -57,21 +59,36 @@ def _end_descendants() -> None:
         psutil.wait_procs(descendants, timeout=1)
 
 
-def hold(**options: Any) -> None:
-    """Run a node until this process is told to stop."""
+def hold(run: Callable[[str], None]) -> None:
+    """Call `run` with a temporary folder. On its return, or on SIGTERM, end all that it started, and exit."""
     if sys.platform == "linux":  # Orphans stay our descendants.
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    stop = threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: stop.set())
     parent = "/tmp" if len(tempfile.gettempdir()) > _LONGEST_TEMP_PATH else None
-    with tempfile.TemporaryDirectory(prefix="hyperpact-", dir=parent) as folder:
-        try:
-            node = _start_node(folder, **options)
-            print(node.address, flush=True)
-            sys.stdin.read()
-        finally:
-            signal.signal(signal.SIGTERM, signal.SIG_IGN)
-            _end_descendants()
+    with tempfile.TemporaryDirectory(prefix="hyperpact-", dir=parent, ignore_cleanup_errors=True) as folder:
+        # In a thread, since a starting Ray hears no signal for a second at a time.
+        thread = threading.Thread(target=run, args=[folder], daemon=True)
+        thread.start()
+        while thread.is_alive() and not stop.is_set():
+            thread.join(0.05)
+        _end_descendants()
+    os.killpg(os.getpid(), signal.SIGKILL)  # This process, with any that the thread has started meanwhile.
+
+
+def serve(address: str) -> None:
+    """Tell the job where Ray is, and wait until the job has ended."""
+    print(address, flush=True)
+    sys.stdin.read()
+
+
+def hold_node(**options: Any) -> None:
+    def run(folder: str) -> None:
+        node = _start_node(folder, **options)
+        serve(node.address)
+
+    hold(run)
 
 
 if __name__ == "__main__":
-    hold(num_cpus=_usable_cores(), no_monitor=True)
+    hold_node(num_cpus=_usable_cores(), no_monitor=True)

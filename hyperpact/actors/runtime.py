@@ -12,16 +12,19 @@ from urllib.parse import urlsplit
 
 import ray
 from ray._private import ray_constants, services, worker
+from ray._raylet import AuthenticationTokenLoader, Config  # type: ignore[attr-defined]
+from ray.util import client
 
-from hyperpact.actors.local import local_ray, restoring_variable
+from hyperpact.actors.environment import setting
+from hyperpact.actors.interrupts import deferring_interrupts
+from hyperpact.actors.local import node_process, private_variables
 from hyperpact.errors import HyperpactError, InputError
 
 _SECONDS_TO_ANSWER = 10
-_JOB_SETTINGS = "RAY_JOB_CONFIG_JSON_ENV_VAR"
 
 _lock = threading.Lock()
 _connection = ExitStack()
-_jobs = 0
+_jobs: set[object] = set()
 
 
 @contextmanager
@@ -30,38 +33,58 @@ def connect(where: str = "local") -> Iterator[None]:
 
     Jobs inside the block share the connection. A Ray that the script has joined itself is used and kept.
     """
-    global _jobs
     if where not in ("local", "auto"):
         _host_and_port(where)
-    with _lock:
-        if not ray.is_initialized():
-            _connection.enter_context(_connected(where))
-        elif where not in ("local", "auto"):
-            _check_is_connected_to(where)
-        _jobs += 1
+    if client.ray.is_connected():
+        raise InputError(
+            "this script is connected by ray://, through which Hyperpact cannot run jobs; run it on a node "
+            "of the cluster, or send it there with `ray job submit`"
+        )
+    job = object()
     try:
+        with _lock:
+            _jobs.add(job)
+            if not ray.is_initialized():
+                _connection.enter_context(_private_ray() if where == "local" else _joined(_reachable(where)))
+            elif where not in ("local", "auto"):
+                _check_is_connected_to(where)
         yield
     finally:
-        with _lock:
-            _jobs -= 1
+        with _lock, deferring_interrupts():
+            _jobs.discard(job)
             if not _jobs:
                 _connection.close()
 
 
 @contextmanager
-def _connected(where: str) -> Iterator[None]:
+def _private_ray() -> Iterator[None]:
+    """A new Ray on loopback, which admits only this process."""
+    variables = private_variables()
     with ExitStack() as stack:
-        address = stack.enter_context(local_ray()) if where == "local" else _reachable(where)
+        stack.callback(reread_variables)
+        address, _ = stack.enter_context(node_process(variables, "-m", "hyperpact.actors.head"))
+        with deferring_interrupts(), setting(variables):  # Ray cannot shut down a half-made connection.
+            reread_variables()
+            stack.enter_context(_joined(address))
+        yield
+
+
+def reread_variables() -> None:
+    """Ray keeps the token and the settings that it first found in the environment."""
+    Config.initialize("")
+    AuthenticationTokenLoader.instance().reset_cache()
+
+
+@contextmanager
+def _joined(address: str) -> Iterator[None]:
+    with ExitStack() as stack:
         stack.enter_context(_ray_settings(_host_and_port(address)[0]))
-        stack.enter_context(restoring_variable("PYTHONBREAKPOINT"))
-        if where == "local":  # Under `ray job submit`, these settings name files in the other cluster.
-            stack.enter_context(restoring_variable(_JOB_SETTINGS))
-            os.environ.pop(_JOB_SETTINGS, None)
         on_sigterm = signal.getsignal(signal.SIGTERM) or signal.SIG_DFL
         stack.callback(_set_on_sigterm, on_sigterm)
         stack.callback(ray.shutdown)
         try:
-            ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+            with setting({"PYTHONBREAKPOINT": None}):  # Ray sets it.
+                ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
         except (ConnectionError, RuntimeError) as error:
             raise HyperpactError(f"cannot join the Ray cluster at {address}: {error}") from None
         _set_on_sigterm(on_sigterm)  # Ray's own handler reports a crash.

@@ -7,8 +7,9 @@ import ray
 from ray._private.state import actors
 
 import hyperpact as hp
-from benchmarks.loopback_cluster import cluster, live_nodes, nodes_used
+from benchmarks.loopback_cluster import autoscaling_cluster, cluster, live_nodes, nodes_used
 from benchmarks.sabotage import at_turns, kill_node
+from hyperpact.actors.capacity import capacity
 from hyperpact.actors.runtime import connect
 
 SCENARIO = hp.generate(8, 12, 3, party_count=3, seed=2)
@@ -46,3 +47,9 @@ def test_a_scripts_own_ray_is_used_and_kept_and_refuses_the_job_if_it_has_no_cpu
         with pytest.raises(hp.HyperpactError, match="can never be placed"):
             hp.negotiate(SCENARIO, ray="local")
         assert ray.is_initialized()
+
+
+def test_a_job_sees_all_the_cores_that_the_shipped_cluster_can_add():
+    with autoscaling_cluster(worker_cores=8) as shipped, connect(shipped.address):
+        room = capacity()
+    assert (room.running, room.cores) == ([], 64)

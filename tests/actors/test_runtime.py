@@ -4,12 +4,14 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from ipaddress import ip_address
 
 import psutil
 import pytest
 
+from hyperpact.actors.interrupts import deferring_interrupts
 from hyperpact.actors.runtime import connect
 from hyperpact.errors import HyperpactError, InputError
 
@@ -27,15 +29,16 @@ with crew_on("local") as crew:
 
 TWO_JOBS = """
 import os, signal, time
-import psutil, ray
+before = dict(os.environ), signal.getsignal(signal.SIGTERM)
 from hyperpact.actors.crew import LOST, Role, crew_on
+import psutil, ray
 class Doomed:
     def die(self):
         print("chatter")
         os._exit(1)
-before = dict(os.environ), signal.getsignal(signal.SIGTERM)
 for _ in range(2):
     with crew_on("local") as crew:
+        assert before[0] == dict(os.environ)
         try:
             ray.get(crew.start(Role("agent", Doomed), [()])[0].die.remote())
         except LOST:
@@ -44,17 +47,45 @@ for _ in range(2):
     assert before == (dict(os.environ), signal.getsignal(signal.SIGTERM))
 """
 
+JOB_THAT_SHOWS_ITS_ADDRESS = """
+import sys, ray
+from hyperpact.actors.runtime import connect
+with connect("local"):
+    print(ray.get_runtime_context().gcs_address, flush=True)
+    sys.stdin.read()
+    print(ray.get(ray.remote(lambda: 6 * 7).remote()))
+"""
+
+VISITOR = """
+import sys
+from ray._raylet import GcsClient
+GcsClient(address=sys.argv[1]).internal_kv_keys(b"", None)
+"""
+
+STARTING_JOB = """
+import signal, psutil, ray
+from hyperpact.actors.runtime import connect
+signal.signal(signal.SIGINT, signal.default_int_handler)
+try:
+    with connect("local"):
+        signal.pause()
+except KeyboardInterrupt:
+    print(ray.is_initialized(), psutil.Process().children(recursive=True))
+"""
+
 
 @pytest.fixture
 def script(tmp_path_factory):
     """Starts Python with an empty folder for its home and its temporary files, which must stay empty."""
     folder = tmp_path_factory.mktemp("h")
-    environment = os.environ | {"HOME": str(folder), "TMPDIR": str(folder)}
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
+    environment |= {"HOME": str(folder), "TMPDIR": str(folder)}
     started = []
 
-    def start(code):
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        started.append(subprocess.Popen([sys.executable, "-c", code], env=environment, text=True, **pipes))
+    def start(code, *arguments, **variables):
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        command = [sys.executable, "-c", code, *arguments]
+        started.append(subprocess.Popen(command, env=environment | variables, text=True, **pipes))
         return started[-1]
 
     yield start
@@ -96,6 +127,50 @@ def test_two_local_rays_in_one_script_leave_no_trace(script):
     job = script(TWO_JOBS)
     assert job.communicate(timeout=200) == ("", "")
     assert job.returncode == 0
+
+
+def test_a_local_ray_needs_its_token_whatever_the_environment_says(script):
+    job = script(
+        JOB_THAT_SHOWS_ITS_ADDRESS,
+        RAY_AUTH_MODE="disabled",
+        RAY_AUTH_TOKEN="known",
+        RAY_AUTH_TOKEN_PATH="missing",
+        RAY_ENABLE_K8S_TOKEN_AUTH="true",
+        RAY_USE_TLS="1",
+    )
+    address = job.stdout.readline().strip()
+    assert address, job.stderr.read()
+    visitors = [
+        script(VISITOR, address, RAY_AUTH_MODE=mode, RAY_AUTH_TOKEN="known") for mode in ("disabled", "token")
+    ]
+    for visitor in visitors:
+        assert "AuthenticationError" in visitor.communicate(timeout=200)[1]
+    assert job.communicate(timeout=200) == ("42\n", "")
+
+
+def test_ctrl_c_while_a_local_ray_starts_leaves_nothing(script):
+    job = script(STARTING_JOB)
+    while len(processes := psutil.Process(job.pid).children(recursive=True)) < 2:
+        assert job.poll() is None, job.stderr.read()
+        time.sleep(0.01)
+    job.send_signal(signal.SIGINT)
+    assert job.communicate(timeout=200) == ("False []\n", "")
+    assert list(filter(is_running, processes)) == []
+
+
+def test_ctrl_c_waits_for_a_step_that_cannot_be_left_half_done():
+    done, before = [], signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt), deferring_interrupts():
+        signal.raise_signal(signal.SIGINT)
+        done.append(True)
+    assert done and signal.signal(signal.SIGINT, before) is signal.default_int_handler
+
+
+@pytest.mark.parametrize("where", ["local", "auto", "127.0.0.1:1"])
+def test_a_script_connected_by_ray_client_is_told_what_to_do(monkeypatch, where):
+    monkeypatch.setattr("ray.util.client.ray.is_connected", lambda: True)  # A real one needs `ray[client]`.
+    with pytest.raises(InputError, match=r"connected by ray://.*ray job submit"), connect(where):
+        pass
 
 
 @pytest.mark.parametrize(
