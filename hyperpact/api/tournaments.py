@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from hyperpact.agents.importing import import_path_kept
 from hyperpact.agents.lookup import Maker, StrategyLike, find_strategy, split_strategies
 from hyperpact.analysis.findings import leader
 from hyperpact.analysis.games import Game, empirical_game
@@ -84,6 +85,7 @@ class Tournament(Shown):
         return self.with_game(scenario, distinct=distinct).game
 
 
+@import_path_kept()
 def tournament(
     scenarios: Scenario | PathLike | Iterable[Scenario | PathLike],
     strategies: Iterable[StrategyLike] | Mapping[str, StrategyLike],

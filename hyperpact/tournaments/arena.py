@@ -40,7 +40,7 @@ class Arena:
 
     def is_built_in(self, strategy: int) -> bool:
         origin = self.makers[strategy].origin
-        return isinstance(origin, Origin) and origin.module.startswith("hyperpact.")
+        return isinstance(origin, Origin) and origin.is_built_in
 
     def has_users_code(self, session: Session) -> bool:
         return not all(map(self.is_built_in, session.strategies))

@@ -107,13 +107,14 @@ def test_a_changed_constraint_is_refused(run):
 
 
 @pytest.mark.parametrize("edited", ["mine.py", "habits.py"])
-def test_a_changed_strategy_file_is_refused(run, tmp_path, monkeypatch, edited):
-    monkeypatch.setattr(sys, "path", list(sys.path))
+def test_a_changed_strategy_file_is_refused(run, tmp_path, edited):
+    sys.modules.pop("habits", None)  # The other case has a module of this name.
     (tmp_path / "mine.py").write_text(MINE)
     (tmp_path / "habits.py").write_text("LEVEL = 0.8\n")
     strategies = [f"{tmp_path}/mine.py:Mine", "linear"]
     assert run(strategies=strategies).failed == 0
     assert run(strategies=strategies).resumed == 24
+    assert str(tmp_path) not in sys.path
     (tmp_path / edited).write_text((tmp_path / edited).read_text() + "LEVEL = 0.7\n")
     with pytest.raises(hp.InputError, match="Mine has changed"):
         run(strategies=strategies)
