@@ -10,6 +10,18 @@ demo: .venv/has-product
 test: .venv/has-dev
 	$(BIN)/pytest --quiet --numprocesses 2 --dist loadfile
 
+# Some of the tests on Ray, and the trace of its addresses, with each supported release in turn.
+RAYS = 2.56 2.57 2.58 2.59 2.60 2.61
+.PHONY: test-rays
+test-rays: .venv/has-dev
+	set -e; for release in $(RAYS); do \
+		echo "Ray $$release"; \
+		export PYTHONPATH="$(CURDIR)/.venv/rays/$$release/site-packages"; \
+		$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --upgrade --target "$$PYTHONPATH" "ray==$$release.*"; \
+		$(BIN)/pytest --quiet tests/actors -k 'test_internals or test_runtime or test_cluster or killed'; \
+		$(BIN)/python benchmarks/bench_isolation.py; \
+	done
+
 lint: .venv/has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .

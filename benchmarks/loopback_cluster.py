@@ -15,8 +15,8 @@ from ray._private.state import actors
 
 from hyperpact.actors.environment import setting
 from hyperpact.actors.head import hold, serve
+from hyperpact.actors.internals import check_stays_on_loopback, reread_variables
 from hyperpact.actors.local import node_process, private_variables
-from hyperpact.actors.runtime import reread_variables
 
 CLUSTER_FILE = Path(__file__).parents[1] / "cluster.yaml"
 HOLD = "import json, sys; from hyperpact.actors.head import hold_node; hold_node(**json.loads(sys.argv[1]))"
@@ -42,6 +42,7 @@ def _node_program(**options):
 
 @contextmanager
 def _cluster(*head_program):
+    check_stays_on_loopback()
     with ExitStack() as stack:
         stack.callback(reread_variables)
         stack.enter_context(setting(private_variables()))

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import psutil
 import ray
 import yaml
-from ray._private.state import available_resources_per_node
+
+from hyperpact.actors.internals import free_resources, is_head
 
 MEGABYTE = 2**20
 ACTOR_MEMORY = 150 * MEGABYTE  # A worker with NumPy and compiled kernels, before its data.
 
 _MEMORY_A_CORE = 2048 * MEGABYTE  # Assumed for a type of node that declares none.
-_HEAD = "node:__internal_head__"
 
 
 class Room(NamedTuple):
@@ -42,14 +42,14 @@ class Capacity(NamedTuple):
 
 def capacity() -> Capacity:
     nodes = [node for node in ray.nodes() if node["Alive"]]
-    available = available_resources_per_node()
+    available = free_resources()
     running = []
     for node in nodes:
         if cores := node["Resources"].get("CPU"):
             free = available.get(node["NodeID"], node["Resources"])
             running.append(Room(cores, free.get("CPU", 0), free.get("memory", 0)))
     if config := _autoscaler_config(nodes):
-        workers = sum(_HEAD not in node["Resources"] for node in nodes)
+        workers = sum(not is_head(node) for node in nodes)
         return Capacity(running, _most_workers(config)[workers:])
     # An autoscaler out of sight, as on Kubernetes, names its types of node. It can add at least one.
     unseen = not running and any(node["Labels"].get("ray.io/node-group") for node in nodes)
@@ -61,7 +61,7 @@ def _autoscaler_config(nodes: list[dict[str, Any]]) -> dict[str, Any] | None:
     address = ray.get_runtime_context().gcs_address
     port = address.rpartition(":")[2]
     # The job may know the head by another name than the monitor does.
-    heads = [f"{node['NodeManagerAddress']}:{port}" for node in nodes if _HEAD in node["Resources"]]
+    heads = [f"{node['NodeManagerAddress']}:{port}" for node in nodes if is_head(node)]
     for process in psutil.process_iter(["cmdline"]):
         options = dict(word.partition("=")[::2] for word in process.info["cmdline"] or [])
         if options.get("--gcs-address") in (address, *heads) and "--autoscaling-config" in options:

@@ -9,10 +9,10 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 import ray
-from ray._private.state import actors as actor_table
 from ray.exceptions import ActorUnschedulableError, ObjectLostError, OutOfMemoryError, RayActorError
 
 from hyperpact.actors.capacity import ACTOR_MEMORY, MEGABYTE, Capacity, capacity
+from hyperpact.actors.internals import is_placed, ping
 from hyperpact.actors.runtime import connect
 from hyperpact.errors import HyperpactError
 
@@ -78,7 +78,7 @@ class Crew:
 
     def mended(self, actors: Sequence[Actor]) -> list[Actor]:
         """The same actors, with a blank one in place of each that is lost."""
-        calls = [actor.__ray_ready__.remote() for actor in actors]
+        calls = [ping(actor) for actor in actors]
         lost = [actor for actor, call in zip(actors, calls, strict=True) if _error_of(call)]
         new = dict(zip(lost, self._run([self._remove(actor) for actor in lost]), strict=True))
         return [new.get(actor, actor) for actor in actors]
@@ -103,7 +103,7 @@ class Crew:
     def _run(self, orders: list[_Order]) -> list[Actor]:
         actors = [self._create(order) for order in orders]
         for _ in range(_MOST_STARTS):
-            calls = {actor.__ray_ready__.remote(): actor for actor in actors}
+            calls = {ping(actor): actor for actor in actors}
             unplaced = self._wait_for_places(calls)
             again = {actor: self._remove(actor) for actor in unplaced}
             # The cluster cannot grow, so they share its cores.
@@ -123,7 +123,7 @@ class Crew:
         """Wait until every actor has a node. Returns those that could have one only by reserving less."""
         unplaced, since = list(calls.values()), monotonic()
         while pending := ray.wait(list(calls), num_returns=len(calls), timeout=_SECONDS_BETWEEN_LOOKS)[1]:
-            before, unplaced = unplaced, [calls[call] for call in pending if not _is_placed(calls[call])]
+            before, unplaced = unplaced, [calls[call] for call in pending if not is_placed(calls[call])]
             if len(unplaced) < len(before) or not unplaced:
                 since = monotonic()
                 continue
@@ -162,10 +162,6 @@ def _error_of(call: ray.ObjectRef) -> Exception | None:
     except LOST as error:
         return error
     return None
-
-
-def _is_placed(actor: Actor) -> bool:
-    return bool(actor_table(actor._actor_id.hex()).get("Pid"))
 
 
 def _check_has_cores(room: Capacity) -> None:

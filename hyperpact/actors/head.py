@@ -15,40 +15,17 @@ from contextlib import suppress
 from typing import Any
 
 import psutil
-from ray._private import utils
-from ray._private.node import Node
-from ray._private.parameter import RayParams
+
+from hyperpact.actors.internals import core_count, start_node
 
 _PR_SET_CHILD_SUBREAPER = 36
 _LONGEST_TEMP_PATH = 50  # The path of a socket holds about 100 bytes.
 
 
-class _QuietNode(Node):
-    def start_api_server(self, **_options: object) -> None:
-        """Left out: even with the dashboard off, it asks the cloud metadata addresses where it runs."""
-
-
 def _usable_cores() -> int:
     """Ray minds a container's limit, but not the cores that the process is bound to."""
-    cores = int(utils.get_num_cpus())
+    cores = core_count()
     return min(cores, len(os.sched_getaffinity(0))) if sys.platform == "linux" else cores
-
-
-def _start_node(folder: str, **options: Any) -> Node:
-    """Start a node on loopback. It is the head unless `options` give a `gcs_address`."""
-    # With `ray[default]` installed, the node's agent would otherwise serve metrics and jobs.
-    utils.get_dashboard_dependency_error = lambda: ImportError("not wanted")
-    params = RayParams(
-        node_ip_address="127.0.0.1",
-        temp_dir=folder,
-        session_name="session",
-        num_gpus=0,
-        resources={"TPU": 0},  # Looking for one would ask the cloud too.
-        include_dashboard=False,
-        include_log_monitor=False,  # type: ignore[arg-type]
-        **options,
-    )
-    return _QuietNode(params, head="gcs_address" not in options, shutdown_at_exit=False)
 
 
 def _end_descendants() -> None:
@@ -84,7 +61,7 @@ def serve(address: str) -> None:
 
 def hold_node(**options: Any) -> None:
     def run(folder: str) -> None:
-        node = _start_node(folder, **options)
+        node = start_node(folder, **options)
         serve(node.address)
 
     hold(run)

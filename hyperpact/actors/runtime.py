@@ -11,10 +11,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import ray
-from ray._private import ray_constants, services, worker
-from ray._raylet import AuthenticationTokenLoader, Config  # type: ignore[attr-defined]
-from ray.util import client
 
+from hyperpact.actors import internals
 from hyperpact.actors.environment import setting
 from hyperpact.actors.interrupts import deferring_interrupts
 from hyperpact.actors.local import node_process, private_variables
@@ -35,7 +33,7 @@ def connect(where: str = "local") -> Iterator[None]:
     """
     if where not in ("local", "auto"):
         _host_and_port(where)
-    if client.ray.is_connected():
+    if internals.is_client():
         raise InputError(
             "this script is connected by ray://, through which Hyperpact cannot run jobs; run it on a node "
             "of the cluster, or send it there with `ray job submit`"
@@ -59,26 +57,21 @@ def connect(where: str = "local") -> Iterator[None]:
 @contextmanager
 def _private_ray() -> Iterator[None]:
     """A new Ray on loopback, which admits only this process."""
+    internals.check_stays_on_loopback()
     variables = private_variables()
     with ExitStack() as stack:
-        stack.callback(reread_variables)
+        stack.callback(internals.reread_variables)
         address, _ = stack.enter_context(node_process(variables, "-m", "hyperpact.actors.head"))
         with deferring_interrupts(), setting(variables):  # Ray cannot shut down a half-made connection.
-            reread_variables()
+            internals.reread_variables()
             stack.enter_context(_joined(address))
         yield
-
-
-def reread_variables() -> None:
-    """Ray keeps the token and the settings that it first found in the environment."""
-    Config.initialize("")
-    AuthenticationTokenLoader.instance().reset_cache()
 
 
 @contextmanager
 def _joined(address: str) -> Iterator[None]:
     with ExitStack() as stack:
-        stack.enter_context(_ray_settings(_host_and_port(address)[0]))
+        stack.enter_context(internals.driver_settings(on_loopback=_is_loopback(_host_and_port(address)[0])))
         on_sigterm = signal.getsignal(signal.SIGTERM) or signal.SIG_DFL
         stack.callback(_set_on_sigterm, on_sigterm)
         stack.callback(ray.shutdown)
@@ -114,7 +107,7 @@ def _host_and_port(address: object) -> tuple[str, int]:
 def _reachable(where: str) -> str:
     """The address, checked here because Ray would keep trying it for minutes."""
     try:
-        address = services.get_ray_address_from_environment(where, None) if where == "auto" else where
+        address = internals.auto_address() if where == "auto" else where
     except ConnectionError:
         raise HyperpactError("this machine is in no Ray cluster; start one, or use --ray local") from None
     try:
@@ -123,7 +116,7 @@ def _reachable(where: str) -> str:
                 raise ConnectionError("something else does, perhaps the dashboard; Ray's usual port is 6379")
     except (OSError, UnicodeError) as error:
         raise HyperpactError(f"no Ray cluster answers at {address}: {error}") from None
-    if not services.find_node_ids():
+    if not internals.machine_is_node():
         raise HyperpactError(
             f"this machine is no node of a Ray cluster; run the command on a node of {address}, "
             "or send it there with `ray job submit`"
@@ -146,21 +139,3 @@ def _check_is_connected_to(address: str) -> None:
 
 def _is_loopback(host: str) -> bool:
     return host in ("localhost", "127.0.0.1", "::1")
-
-
-@contextmanager
-def _ray_settings(host: str) -> Iterator[None]:
-    """Ray reads its environment variables on import, which is past, so these change the values it read."""
-    settings = [
-        # Else Ray finds this machine's address by way of a public DNS server.
-        (ray_constants, "ENABLE_RAY_CLUSTER", ray_constants.ENABLE_RAY_CLUSTER and not _is_loopback(host)),
-        # Else `uv run` uploads the working folder and builds a second environment.
-        (ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False),
-        # Else notices of lost actors, which jobs recover from or report themselves, go to standard output.
-        (worker, "print_to_stdstream", lambda *_, **__: None),
-    ]
-    with ExitStack() as stack:
-        for module, name, value in settings:
-            stack.callback(setattr, module, name, getattr(module, name))
-            setattr(module, name, value)
-        yield
