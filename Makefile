@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN = .venv/bin
 INSTALL = $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test lint bench warm
+.PHONY: demo test lint bench
 
 demo: .venv/has-product
 	$(BIN)/python scenarios/demo.py
@@ -33,11 +33,6 @@ bench: .venv/has-peers
 	$(BIN)/python scenarios/hypergraph_paper.py --out out/hypergraph
 	$(BIN)/python scenarios/welfare_paper.py --out out/welfare
 	if [ -n "$$HYPERPACT_CORPUS" ]; then $(BIN)/python scenarios/spgp_paper.py "$$HYPERPACT_CORPUS" --out out/spgp --ray local; fi
-
-# Numba's cache misses changes to a function that a kernel in another file calls.
-warm:
-	find hyperpact -name '*.nb[ic]' -delete
-	$(BIN)/python -c 'import hyperpact as hp; hp.solve(hp.generate(40, 100, 5).party("p1"))'
 
 .venv:
 	$(PYTHON) -m venv .venv

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hyperpact.compiled import kernel
+from hyperpact.compiled import check_signals, kernel
 from hyperpact.model.graph import Floats
 
 _STEPS = 20  # On each of the two losses.
@@ -22,6 +22,7 @@ def learn_weights(valuations: Floats, lower: Floats, upper: Floats, trust: float
     weights = np.full(issues, 1 / issues)
     best, least, slopes = weights.copy(), np.inf, np.empty(offers)
     for step in range(2 * _STEPS):
+        check_signals()
         utilities, loss = valuations @ weights, 0.0
         for k in range(offers):
             error = utilities[k] - (lower[k] + upper[k]) / 2

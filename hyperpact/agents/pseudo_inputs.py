@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hyperpact.compiled import inner, kernel
+from hyperpact.compiled import check_signals, inner, kernel
 from hyperpact.model.graph import Floats
 
 _JITTER = 1e-8  # Of the signal variance: keeps pseudo-inputs that meet from making their covariance singular.
@@ -173,6 +173,7 @@ def learn(start: Floats, limits: Floats, x: Floats, y: Floats, steps: int) -> tu
     best = here = condition(vector, x, y)
     taken, moved = 0, np.inf
     while taken < steps and moved > _SETTLED:
+        check_signals()
         taken, moved = taken + 1, 0.0
         for i in range(len(vector)):
             agreement = slopes[i] * here.gradient[i]

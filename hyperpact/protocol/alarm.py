@@ -2,16 +2,16 @@
 
 import signal
 import threading
-import traceback
 from collections.abc import Callable
 from time import perf_counter
 from types import FrameType
 from typing import TypeVar
 
+from hyperpact.compiled.signals import is_unsafe_to_raise
+
 T = TypeVar("T")
 
 _REPEAT_SECONDS = 0.01  # For an alarm that was swallowed, or that came at an unsafe moment.
-_CALLED_BY_KERNELS = ("numba.", "llvmlite.", "namedtuple_", "hyperpact.search.custom")
 
 
 class Overtime(BaseException):
@@ -35,7 +35,7 @@ def call_within(seconds: float, function: Callable[..., T], *arguments: object) 
 
 def _call_with_alarm(seconds: float, function: Callable[..., T], arguments: tuple[object, ...]) -> T:
     def ring(number: int, frame: FrameType | None) -> None:
-        if armed and not _is_under_compiled_code(frame):
+        if armed and not is_unsafe_to_raise(frame):
             raise Overtime
 
     armed, began = False, perf_counter()
@@ -51,9 +51,3 @@ def _call_with_alarm(seconds: float, function: Callable[..., T], arguments: tupl
         if earlier_delay:
             remaining = max(earlier_delay - (perf_counter() - began), 1e-6)
             signal.setitimer(signal.ITIMER_REAL, remaining, earlier_repeat)
-
-
-def _is_under_compiled_code(frame: FrameType | None) -> bool:
-    """Numba calls Python to pass arguments and build results, and crashes if an exception comes back."""
-    modules = (caller.f_globals.get("__name__", "") for caller, _ in traceback.walk_stack(frame))
-    return any(module.startswith(_CALLED_BY_KERNELS) for module in modules)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from hyperpact.compiled import kernel
+from hyperpact.compiled import check_signals, kernel
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point
 from hyperpact.search.layout import Layout
@@ -20,6 +20,7 @@ def values_nearby(layout: Layout, points: Point, unit: float) -> tuple[Floats, N
     values, gains = np.empty(len(points)), np.empty((len(points), width), np.float32)
     walk = walk_from(layout, points[0].copy())
     for k in range(len(points)):
+        check_signals()
         for i in range(len(walk.point)):
             walk.point[i] = points[k, i]
         restart(layout, walk)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hyperpact.compiled import inner, kernel
+from hyperpact.compiled import check_signals, inner, kernel
 from hyperpact.model.space import Point
 from hyperpact.search.chance import Chance, below
 from hyperpact.search.layout import Layout
@@ -42,6 +42,7 @@ def wander(layout: Layout, starts: Point, low: float, high: float, count: int, c
         walk = walk_from(layout, starts[chain].copy())
         value = score(layout, walk.point)
         for k in range(chain, count, len(starts)):
+            check_signals()
             for _ in range(2 * issues if k == chain else issues):
                 value = _step(layout, walk, value, low, np.inf, chance)
             for _ in range(4 * issues):

@@ -10,9 +10,10 @@ import numpy as np
 from numba import types
 from numba.core import cgutils
 
+from hyperpact.compiled.signals import intrinsic
 from hyperpact.errors import InputError, finite
 from hyperpact.model.graph import Custom
-from hyperpact.search.lanes import LANES, intrinsic
+from hyperpact.search.lanes import LANES
 
 _keys = itertools.count()
 _registered: dict[int, tuple[Custom, Sequence[int]]] = {}

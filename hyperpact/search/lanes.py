@@ -9,16 +9,15 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
+
+from hyperpact.compiled.signals import intrinsic
 
 LANES = 8
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _INDEX = ir.IntType(32)
-
-# Callers do not pass an intrinsic's first parameter, which a type checker cannot know.
-intrinsic: Callable[[Any], Callable[..., Any]] = extending.intrinsic
 
 
 class _LanesType(types.Type):

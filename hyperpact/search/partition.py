@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from hyperpact.compiled import kernel
+from hyperpact.compiled import check_signals, kernel
 from hyperpact.model.graph import Graph, Indices
 
 _LEVELS = 8
@@ -40,6 +40,7 @@ def _grown_parts(
     for part in range(count):
         top[:], held[:] = -1, 0
         while done * count < work * (part + 1):
+            check_signals()
             level = _LEVELS - 1
             while level >= 0 and top[level] < 0:
                 level -= 1

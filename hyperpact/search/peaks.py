@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hyperpact.compiled import inner, kernel
+from hyperpact.compiled import check_signals, inner, kernel
 from hyperpact.model.graph import Indices
 from hyperpact.model.space import Point
 from hyperpact.search.layout import Layout, restricted
@@ -69,6 +69,7 @@ def _moved_apart(layout: Layout, start: Point, chosen: Point, apart: int, stake:
         for i in range(len(start)):
             shortfalls[k] -= chosen[k, i] != start[i]
     for number in range(2 * _PATIENT_PASSES):
+        check_signals()
         price, moved = stake * 1.6 ** (number - 16) if number < _PATIENT_PASSES else np.inf, False
         for i in range(len(start)):
             weigh(layout, walk, i)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from hyperpact.compiled import kernel
+from hyperpact.compiled import check_signals, kernel
 from hyperpact.model.graph import Indices
 from hyperpact.model.space import Point
 from hyperpact.search.layout import Layout
@@ -27,6 +27,7 @@ def first_apart(ranked: Point, top: int, apart: int) -> Point:
     """The first `top` rows that differ in `apart` issues or more from every row chosen before them."""
     chosen, count = np.empty((min(top, len(ranked)), ranked.shape[1]), np.int32), 0
     for row in range(len(ranked)):
+        check_signals()
         differing = apart
         for k in range(count - 1, -1, -1):  # A near contract tends to have a near rank.
             differing = 0

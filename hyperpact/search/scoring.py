@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hyperpact.compiled import inline, inner, kernel
+from hyperpact.compiled import check_signals, inline, inner, kernel
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point
 from hyperpact.search.custom import custom_value
@@ -55,6 +55,7 @@ def value_of(layout: Layout, point: Point) -> float:
 def values_of(layout: Layout, points: Point) -> Floats:
     values = np.empty(len(points))
     for k in range(len(points)):
+        check_signals()
         values[k] = score(layout, points[k])
     return values
 

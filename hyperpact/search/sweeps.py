@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hyperpact.compiled import inline, inner, kernel
+from hyperpact.compiled import check_signals, inline, inner, kernel
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point
 from hyperpact.search.lanes import LANES, counting, if_below, larger, largest, load, prefetch, splat, store
@@ -16,6 +16,7 @@ Order = NDArray[np.uint32]
 
 CACHED_BELIEFS = 100_000  # More than these do not stay in the processor's cache.
 _EDGES_AHEAD = 12
+_CONSTRAINTS_PER_CHECK = 64
 
 
 class Rule(NamedTuple):
@@ -35,6 +36,8 @@ def sweep(layout: Layout, order: Order, messages: Floats, read: Floats, write: F
     scratch, part = layout.scratch, len(layout.scratch) // 3
     unweighted, step = 1 / rule.weight, 1 - rule.damping
     for c in order:
+        if c % _CONSTRAINTS_PER_CHECK == 0:
+            check_signals()
         constraint = layout.constraints[c]
         origin = layout.edges[constraint.first].slot
         for e in range(constraint.first, constraint.end):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hyperpact.compiled import inner, kernel
+from hyperpact.compiled import check_signals, inner, kernel
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point
 from hyperpact.search.chance import Chance, uniform
@@ -19,6 +19,7 @@ def _trade(own: Layout, other: Layout, mine: Walk, theirs: Walk, level: float) -
     """Buy the level at the best rates, then spend what is left over, by single-issue moves."""
     spare = score(own, mine.point) - level
     for _ in range(4 * len(mine.point)):
+        check_signals()
         best_rate, best_issue, best_position, best_change = -np.inf, -1, 0, 0.0
         for i in range(len(mine.point)):
             weigh(own, mine, i)

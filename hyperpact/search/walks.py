@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hyperpact.compiled import inner, kernel
+from hyperpact.compiled import check_signals, inner, kernel
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point
 from hyperpact.search.custom import custom_value
@@ -115,6 +115,7 @@ def move(layout: Layout, walk: Walk, i: int, position: int) -> None:
 def climb(layout: Layout, walk: Walk) -> None:
     """Move single issues until no such move gains."""
     for _ in range(100 + len(walk.point)):
+        check_signals()
         moved = False
         for i in range(len(walk.point)):
             if walk.unsettled[i]:

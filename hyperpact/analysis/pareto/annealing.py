@@ -6,7 +6,7 @@ import numpy as np
 
 from hyperpact.analysis.pareto.archive import TIE, Archive, admit
 from hyperpact.analysis.pareto.assembly import Assembly, Tour, choose, go_to, survey
-from hyperpact.compiled import inner, kernel
+from hyperpact.compiled import check_signals, inner, kernel
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point
 from hyperpact.search.chance import Chance, uniform
@@ -54,6 +54,7 @@ def annealed(
     go_to(assembly, tour, start)
     best, best_merit, merits, loss = start.copy(), -np.inf, np.empty(len(tour.options)), 0.0
     for sweep in range(sweeps + _COLD_SWEEPS):
+        check_signals()
         temperature = heat * loss * (1 - (sweep - 1) / sweeps) if sweep > 0 else 0.0
         for i in range(len(start)):
             size, x, mean = survey(assembly, tour, i), tour.point[i], 0.0
@@ -98,6 +99,7 @@ def admit_around(assembly: Assembly, tour: Tour, archive: Archive, points: Point
             vector[p] = min(tour.utilities[p], assembly.caps[p])
         admit(archive, vector, tour.point, TIE)
         for i in range(len(point)):
+            check_signals()
             for x in range(survey(assembly, tour, i)):
                 for p in range(len(vector)):
                     vector[p] = min(tour.options[x, p], assembly.caps[p])

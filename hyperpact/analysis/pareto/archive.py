@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hyperpact.compiled import inner, kernel
+from hyperpact.compiled import check_signals, inner, kernel
 from hyperpact.model.graph import Floats, Indices
 
 TIE = 1e-11  # Utilities this close differ only by rounding.
@@ -101,6 +101,7 @@ def admit_all(archive: Archive, vectors: Floats, labels: NDArray[np.int32], slac
     """Whether each vector was added."""
     added = np.empty(len(vectors), np.bool_)
     for k in range(len(vectors)):
+        check_signals()
         added[k] = admit(archive, vectors[k], labels[k], slack)
     return added
 
