@@ -30,7 +30,7 @@ def additive(scores):
 def scaled(scenario):
     """With the parties' scales known, as they are in a file."""
     for party in scenario.parties.values():
-        party.raw(1)
+        party.score_at(1)
     return scenario
 
 

@@ -23,8 +23,9 @@ def shares_of_the_best(shape, count, seed):
     parties = scenario.parties.values()
     sums = [hp.mediate(scenario, mediator=name).welfare for name in MEDIATORS]
     sums.append(sum(party.utilities(scenario.space.sizes[None] // 2)[0] for party in parties))
-    together = lay_out(joined([party.graph.scaled(1 / party.scale.max_value) for party in parties]))
-    return np.array(sums) / max(*sums, search(together).value, search(together, seconds=0.5, seed=1).value)
+    together = lay_out(joined([party.graph.scaled(1 / party.span) for party in parties]))
+    best = np.array([search(together).point, search(together, seconds=0.5, seed=1).point])
+    return np.array(sums) / max(*sums, *sum(party.utilities(best) for party in parties))
 
 
 def disclosed():

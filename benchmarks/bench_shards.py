@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from exact_solvers import cp_sat_optimum
 from harness import print_table, run
 from sabotage import kill_actor, live_actors
 
@@ -147,8 +148,8 @@ def kills(count=50):
 
         Network._run, Deployment.repair = sabotaged, counted
         while recoveries - jobs < count:  # Each job's first repair is its loading.
-            party, blows = hp.generate(20, 50, 4, seed=jobs).party("p1"), 4
-            solution, optimum = hp.solve(party, ray="local", actors=actors), hp.solve(party, prove=True).value
+            party, blows = hp.generate(20, 50, 4, kinds=["cube"], seed=jobs).party("p1"), 4
+            solution, optimum = hp.solve(party, ray="local", actors=actors), cp_sat_optimum(party)
             jobs += 1
             exact = np.allclose([solution.value, party.value(solution.contract)], optimum, rtol=1e-12)
             right += exact and solution.bound >= optimum - 1e-9

@@ -31,7 +31,7 @@ COOLINGS = [Cooling(), Cooling(0.6, 0.12), Cooling(0.33, 0.17)]
 
 def fresh_party(size, seed):
     party = hp.generate(*size, seed=seed).party("p1")
-    return hp.Party("p1", party.space, party.graph, max_value=party.scale.max_value)
+    return hp.Party("p1", party.space, party.graph, min_value=0, max_value=party.scale.max_value)
 
 
 def annealer():
@@ -45,7 +45,10 @@ def annealer():
         ours, seconds = np.array([solution.value for solution in solutions]), statistics.mean(times)
         for multiple in multiples:
             tries = (
-                [search_by_annealing(p.layout, seconds=multiple * seconds, cooling=c).value for p in parties]
+                [
+                    search_by_annealing(p.function.layout, seconds=multiple * seconds, cooling=c).value
+                    for p in parties
+                ]
                 for c in COOLINGS
             )
             theirs = np.array(max(tries, key=sum))

@@ -27,7 +27,7 @@ def rewards(party):
     return int(graph.height[unless].sum()) + sum(min(height, 0) for height in heights), listed
 
 
-def cp_sat_seconds(party, optimum):
+def _cp_sat_model(party):
     model, (objective, listed) = cp_model.CpModel(), rewards(party)
     issues = [model.new_int_var(0, size - 1, "") for size in party.space.sizes.tolist()]
     for height, ways in listed:
@@ -39,6 +39,17 @@ def cp_sat_seconds(party, optimum):
         model.add_at_most_one(taken)
         objective += height * sum(taken)
     model.maximize(objective)
+    return model
+
+
+def cp_sat_optimum(party):
+    solver = cp_model.CpSolver()
+    assert solver.solve(_cp_sat_model(party)) == cp_model.OPTIMAL
+    return solver.objective_value
+
+
+def cp_sat_seconds(party, optimum):
+    model = _cp_sat_model(party)
 
     class Watch(cp_model.CpSolverSolutionCallback):
         def on_solution_callback(self):

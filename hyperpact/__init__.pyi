@@ -22,6 +22,7 @@ from .api.tournaments import open_tournament as open_tournament
 from .api.tournaments import tournament as tournament
 from .errors import HyperpactError as HyperpactError
 from .errors import InputError as InputError
+from .errors import InputWarning as InputWarning
 from .model.constraints import Bell as Bell
 from .model.constraints import Constraint as Constraint
 from .model.constraints import Cube as Cube

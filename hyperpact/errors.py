@@ -36,6 +36,10 @@ class InputError(HyperpactError, ValueError):
         return f"{path.removeprefix('.')}: {self.problem}" if path else self.problem
 
 
+class InputWarning(UserWarning):
+    """Input that may not mean what it is taken to. Commands print the message and go on."""
+
+
 @contextmanager
 def at(*keys: str | int) -> Iterator[None]:
     """Put `keys` in front of the place of any `InputError` raised inside."""

@@ -18,7 +18,7 @@ from hyperpact.actors.network import answers
 from hyperpact.actors.pooling import PER_NODE, checked_actors, memory_for, pools
 from hyperpact.actors.shipping import Parcel
 from hyperpact.errors import HyperpactError
-from hyperpact.model.graph import Graph, joined
+from hyperpact.model.graph import Graph, Indices, joined
 from hyperpact.preferences.party import Party
 from hyperpact.preferences.scenario import Scenario
 from hyperpact.protocol.mediation import Minutes, Terms
@@ -36,13 +36,13 @@ def mediate_on_ray(
     wanted, parties = checked_actors(actors), list(scenario.parties.values())
     with crew_on(ray) as crew:
         deployment = Deployment(crew, _sum_of_utilities(parties), PER_NODE) if wanted == PER_NODE else None
-        owners = np.repeat(np.arange(len(parties)), [len(party.graph) for party in parties])
+        nodes = Nodes(deployment.network, _owners(parties)) if deployment else None
         seated = pools(len(parties), wanted if isinstance(wanted, int) else None)
         chair, agents = _start(crew, parties, seated, terms)
         began = perf_counter()
         for number in range(_MOST_EPOCHS):
             seconds_lost = perf_counter() - began
-            epoch = Epoch(number, agents, seated, Nodes(deployment.network, owners) if deployment else None)
+            epoch = Epoch(number, agents, seated, nodes)
             with suppress(*LOST):
                 if answer := answers([chair.mediate.remote(epoch)])[0]:
                     fields, messages = decode(answer)
@@ -70,6 +70,9 @@ def _start(
     return chair, agents
 
 
+def _owners(parties: Sequence[Party]) -> Indices:
+    return np.repeat(np.arange(len(parties)), [len(party.search_graph) for party in parties])
+
+
 def _sum_of_utilities(parties: Sequence[Party]) -> Graph:
-    spans = [party.scale.max_value - party.scale.min_value for party in parties]
-    return joined([party.graph.scaled(span and 1 / span) for party, span in zip(parties, spans, strict=True)])
+    return joined([party.search_graph.scaled(party.span and 1 / party.span) for party in parties])

@@ -18,7 +18,6 @@ from hyperpact.preferences.party import Party
 from hyperpact.protocol.alternating import Outcome, SeatFailure, SeatLate, Watch, referee
 from hyperpact.protocol.records import Deadline, PlainMove, Record
 from hyperpact.protocol.seats import prepare
-from hyperpact.protocol.seeding import globals_kept
 from hyperpact.protocol.wire import decode, encode
 
 _GRACE_SECONDS = 3.0  # For an actor to report by itself that a strategy ran out of time.
@@ -160,7 +159,7 @@ def negotiate_on_ray(
     """The outcome, the counts of actors, and the number of messages."""
     for party in parties:  # Found here once, since the referee needs the scales too.
         _ = party.scale
-    with globals_kept(), crew_on(ray) as crew:
+    with crew_on(ray) as crew:
         prepare(parties[0], timed=True)  # Or else every actor would compile the same kernels.
         seated = pools(len(parties))
         parcels = [Parcel({seat: (makers[seat], parties[seat]) for seat in pool}) for pool in seated]

@@ -43,8 +43,8 @@ class Network:
 
     def bound(self, task: Task) -> Bound:
         self._run(task)
-        values, constants, whole = zip(*self._ask("bound"), strict=True)
-        return Bound(sum(values), sum(constants), all(whole))
+        values, roundings, whole = zip(*self._ask("bound"), strict=True)
+        return Bound(sum(values), sum(roundings), all(whole))
 
     def search(self, task: Task, weights: Sequence[float] | None = None) -> Candidates:
         """A contract from each copy of the search. `weights` multiply each actor's constraints."""

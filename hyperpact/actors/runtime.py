@@ -17,6 +17,7 @@ from hyperpact.actors.environment import setting
 from hyperpact.actors.interrupts import deferring_interrupts
 from hyperpact.actors.local import node_process, private_variables
 from hyperpact.errors import HyperpactError, InputError
+from hyperpact.protocol.seeding import globals_kept
 
 _SECONDS_TO_ANSWER = 10
 
@@ -74,9 +75,10 @@ def _joined(address: str) -> Iterator[None]:
         stack.enter_context(internals.driver_settings(on_loopback=_is_loopback(_host_and_port(address)[0])))
         on_sigterm = signal.getsignal(signal.SIGTERM) or signal.SIG_DFL
         stack.callback(_set_on_sigterm, on_sigterm)
+        stack.callback(logging.getLogger("ray").setLevel, logging.getLogger("ray").level)
         stack.callback(ray.shutdown)
         try:
-            with setting({"PYTHONBREAKPOINT": None}):  # Ray sets it.
+            with setting({"PYTHONBREAKPOINT": None}), globals_kept():  # Ray sets it, and draws from `random`.
                 ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
         except (ConnectionError, RuntimeError) as error:
             raise HyperpactError(f"cannot join the Ray cluster at {address}: {error}") from None

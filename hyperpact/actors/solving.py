@@ -11,7 +11,7 @@ from hyperpact.actors.crew import crew_on
 from hyperpact.actors.deployment import Deployment, retrying
 from hyperpact.actors.network import Candidates
 from hyperpact.actors.pooling import checked_actors
-from hyperpact.preferences.party import Party
+from hyperpact.model.graph import Graph
 from hyperpact.search.placement import MOST_COPIES
 from hyperpact.search.shard import Bound, Goal, Task
 from hyperpact.search.standing import Found, Progress, to_beat
@@ -25,16 +25,16 @@ _STEPS_KEPT_FOR_POLISHING = 4
 
 
 def search_on_ray(
-    party: Party, *, ray: str, actors: str | int | None, seconds: float | None, seed: int, schedule: str
+    graph: Graph, *, ray: str, actors: str | int | None, seconds: float | None, seed: int, schedule: str
 ) -> tuple[Found, dict[str, int], int]:
     """What was found, how many actors hold issues and constraints, and how many letters they exchanged."""
     wanted = checked_actors(actors)
     with crew_on(ray) as crew:
-        deployment = Deployment(crew, party.graph, wanted)
+        deployment = Deployment(crew, graph, wanted)
         job = _Job(deployment, seconds or math.inf, seed, lockstep=schedule == "sync")
         job.run()
         network = deployment.network
-        sweeps = network.updates / max(len(party.graph), 1)
+        sweeps = network.updates / max(len(graph), 1)
         found = Found(job.point, job.value, job.trace[-1].bound, job.proved, sweeps, tuple(job.trace))
         return found, crew.counts | deployment.counts, network.messages
 
@@ -47,13 +47,12 @@ class _Job:
         self._bound = Bound(math.inf, 0.0, False)
         self.point, self.value = np.zeros(0, np.int32), -math.inf
         self.trace: list[Progress] = []
-        to_beat(0.0, 0.0, False)  # Loaded before the clock starts.
         self._started = time.perf_counter()
 
     @property
     def proved(self) -> bool:
-        bound, constant, whole = self._bound
-        return bound - constant <= to_beat(self.value - constant, self._deployment.placement.stake, whole)
+        bound, rounding, whole = self._bound
+        return bound <= to_beat(self.value, rounding, whole)
 
     def run(self) -> None:
         """A quick bound, a search, a closer bound if that is cheap, then longer searches in any time left."""
@@ -116,6 +115,5 @@ class _Job:
         self._record()
 
     def _record(self) -> None:
-        self.trace.append(
-            Progress(self._elapsed(), self.value, self.value if self.proved else self._bound.value)
-        )
+        bound = self.value if self.proved else self._bound.value + self._bound.rounding
+        self.trace.append(Progress(self._elapsed(), self.value, bound))

@@ -60,7 +60,3 @@ def truncated_means(means: Floats, deviations: Floats) -> Floats:
         mean += deviation * pull * math.sqrt(2 / math.pi)
         truncated[k] = mean if means[k] <= 0.5 else 1 - mean
     return truncated
-
-
-# Kernels are loaded on import, which no deadline counts, and which a tournament's forked sessions inherit.
-truncated_means(*Forecaster().fit(np.arange(3.0), np.zeros(3)).predict(np.ones(1)))

@@ -43,6 +43,3 @@ def learn_weights(valuations: Floats, lower: Floats, upper: Floats, trust: float
         for j in range(issues):
             weights[j] /= total
     return best
-
-
-learn_weights(np.ones((1, 1)), np.ones(1), np.ones(1), 1.0)  # Loads the kernel before any clock starts.

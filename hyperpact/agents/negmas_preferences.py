@@ -65,10 +65,10 @@ def party_of(ufun: Any, outcomes: Outcomes, at_deadline: negmas.SAOState) -> Par
     reserved = reserved_value(ufun)
     constraints, low, best = _constraints(ufun, outcomes)
     party = Party("negmas", outcomes.space, constraints, min_value=low)
-    if party.optimum.value <= low:  # Search has found no outcome that is allowed.
+    if party.function.value(party.optimum.point) <= low:  # Search has found no outcome that is allowed.
         party = Party("negmas", outcomes.space, constraints, min_value=low, max_value=best)
     if math.isfinite(reserved):
-        party.reservation = party.normalised(reserved)
+        party.reservation = party.capped(reserved - party.function.origin)
     if inner is not ufun and worth(ufun, outcomes, top := outcomes.at(party.queries.best().positions)) > 0:
         party.discount = float(np.clip(ufun.eval_on_state(top, None, at_deadline) / inner(top), 1e-9, 1))
     return party

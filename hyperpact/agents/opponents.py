@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hyperpact.model.graph import Floats, Indices
 from hyperpact.model.space import Contract, Point, Space
+from hyperpact.preferences.party import Party
 from hyperpact.protocol.strategy import View
 
 
@@ -55,7 +57,7 @@ class Opponents:
                 utilities.append(self._back(view, turn.contract, rows[-1]))
                 positions.append(turn.contract.positions)
         points = np.array(positions, np.int32).reshape(-1, len(self.space))
-        news = News(np.array(rows, np.int64), np.array(times), np.array(utilities), points)
+        news = News(np.array(rows, np.int64), np.array(times), floored(view.party, utilities), points)
         self.best[news.rows] = np.maximum(self.best[news.rows], news.utilities)
         self.counts[news.rows[:, None], points + self.space.starts[:-1]] += 1
         return news
@@ -87,6 +89,11 @@ class Opponents:
                 if backed.backers.bit_count() == len(self.seats):
                     self.unanimous.append(backed)
         return backed.utility
+
+
+def floored(party: Party, utilities: ArrayLike) -> Floats:
+    """Utilities for a model to learn from. One contract with a huge penalty would swamp any average."""
+    return np.maximum(utilities, min(party.reservation, 0.0))
 
 
 def _sureness(backed: Backed) -> tuple[int, float]:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from hyperpact.agents.acceptance import Ledger, Opponent, log_odds, time_features
+from hyperpact.agents.opponents import floored
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point
 from hyperpact.protocol.strategy import View
@@ -65,7 +66,7 @@ class Outlook:
         The worse its favourite is for us, the more of our gain over that must be its loss.
         """
         party = self._view.party
-        favourites = np.array([party.utilities(o.favourite[None])[0] for o in self._opponents])[:, None]
+        favourites = floored(party, [party.utilities(o.favourite[None])[0] for o in self._opponents])[:, None]
         opposition = np.clip(1 - favourites / self._typical, 0, 1)
         theirs = 1 - opposition * (self.utilities - favourites)
         return _DOUBT_PER_SHORTFALL * np.clip(party.reservation - theirs, 0, 0.2)

@@ -8,6 +8,7 @@ import numpy as np
 
 from hyperpact.agents.acceptance import Ledger, Opponent
 from hyperpact.agents.countdown import Countdown
+from hyperpact.agents.opponents import floored
 from hyperpact.agents.outlook import Outlook
 from hyperpact.agents.prospect import Prospect
 from hyperpact.agents.shortlist import Shortlist
@@ -48,7 +49,9 @@ class Pact(Strategy):
     def set_up(self, view: View) -> None:
         party, sizes = view.party, view.party.space.sizes
         self._best = party.utility(party.queries.best())
-        self._typical = party.utilities(view.rng.integers(sizes, size=(100, len(sizes)))).mean()
+        self._typical = floored(
+            party, party.utilities(view.rng.integers(sizes, size=(100, len(sizes))))
+        ).mean()
         self._ledger, self._shortlist = Ledger(party.space, view.seats), Shortlist(party, view.rng)
         self._waiting = self._fair = self._best  # Our utility if we play on, and at the Nash point.
         self._credibility = 1.0  # That the others could afford that point.

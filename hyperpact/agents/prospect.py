@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hyperpact.agents import warm_up  # noqa: F401
 from hyperpact.agents.forecast import LEAST_OBSERVATIONS, Forecaster
 from hyperpact.agents.opponents import Opponents, Timeline
 from hyperpact.protocol.strategy import View

@@ -12,10 +12,12 @@ from threadpoolctl import ThreadpoolController
 from hyperpact.agents.pseudo_inputs import Parameters, learn, limits_for, predict
 from hyperpact.errors import InputError, positive, whole
 from hyperpact.model.graph import Floats
+from hyperpact.process_state import SharedChange
 
 _LEAST, _GREATEST = (1e-4, 1e-6, 1e-3), (1e4, 1e2, 1e4)  # Signal, noise and length, for standardised data.
 _PREDICTED_AT_ONCE = 8192
 _THREAD_POOLS = ThreadpoolController()
+_one_blas_thread = SharedChange(lambda: _THREAD_POOLS.limit(limits=1, user_api="blas"))
 
 
 class SPGPRegressor(RegressorMixin, BaseEstimator):
@@ -75,7 +77,7 @@ class SPGPRegressor(RegressorMixin, BaseEstimator):
         start = self._start(x)
         limits = limits_for(_LEAST, _GREATEST, start)
         steps = whole(self.max_iter, "max_iter", least=0)
-        with _THREAD_POOLS.limit(limits=1, user_api="blas"):  # Products this thin are slower on many threads.
+        with _one_blas_thread():  # Products this thin are slower on many threads.
             self._vector, self._posterior, self.n_iter_ = learn(start.vector(), limits, x, targets, steps)
 
         learnt = Parameters.of(self._vector, features)

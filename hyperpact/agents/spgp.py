@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from hyperpact.agents import warm_up  # noqa: F401
 from hyperpact.agents.bargainer import Bargainer
 from hyperpact.agents.forecast import LEAST_OBSERVATIONS, Forecaster, truncated_means
 from hyperpact.agents.issue_weights import learn_weights

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from hyperpact.analysis.pareto import compromises
-from hyperpact.analysis.pareto.archive import TIE
+from hyperpact.analysis.pareto.archive import TIE, unbeaten
 from hyperpact.analysis.pareto.assembly import Assembly, assembled
 from hyperpact.analysis.pareto.budget import Budget
-from hyperpact.analysis.pareto.listing import OutOfReach, exact_points
+from hyperpact.analysis.pareto.listing import OutOfReach, exact_points, has_huge_payments
 from hyperpact.analysis.pareto.searching import FrontSearch
 from hyperpact.model.domains import Reals
 from hyperpact.model.graph import Floats, Indices, joined
@@ -59,7 +59,7 @@ def find_front(
     limit = max(1, min(MAX_NUMBERS // (len(parties) + len(space)), MAX_POINTS))
     budget = Budget(seconds and seconds * _EXACT_SHARE, _EXACT_STEPS * effort)
     try:
-        points = exact_points(assembly, groups, limit, budget)
+        points = exact_points(parties, assembly, groups, limit, budget)
         exact = not _has_contested_reals(space, assembly)
     except OutOfReach:
         search_steps = effort * max(_SEARCH_STEPS, _FEWEST_SWEEPS * assembly.steps.sum())
@@ -91,7 +91,8 @@ def _has_contested_reals(space: Space, assembly: Assembly) -> bool:
 
 def _front(parties: Sequence[Party], points: Point, exact: bool) -> Front:
     utilities = np.column_stack([party.utilities(points) for party in parties])
-    order = np.argsort(utilities[:, 0], kind="stable")
+    rows = unbeaten(utilities) if any(map(has_huge_payments, parties)) else np.arange(len(points))
+    order = rows[np.argsort(utilities[rows, 0], kind="stable")]
     points, utilities = points[order], utilities[order]
     reservations = np.array([party.reservation for party in parties])
     nash = compromises.nash_row(utilities, reservations)

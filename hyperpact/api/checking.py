@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from hyperpact.api.penalty_notes import penalty_notes
 from hyperpact.api.scenarios import as_scenario
 from hyperpact.files import PathLike
 from hyperpact.formats.native_writer import described
@@ -76,15 +77,17 @@ def _remarks(party: Party, is_searched: bool) -> Iterator[str]:
         ends = {"min_value": (party.given_min, low), "max_value": (party.given_max, high)}
         lines = [f"`{key}: {float(value)!r}`" for key, (given, value) in ends.items() if given is None]
         yield f"the scale is the best found, not proved; to pin it, give the party {' and '.join(lines)}"
-    if low == high:
+    yield from penalty_notes(party)
+    if not party.span:
         yield "it is indifferent, so every contract has utility 1"
     if is_searched:
-        best = party.normalised(party.optimum.value)
+        best = party.capped(party.optimum.value)
         if best < party.reservation:
             yield f"its best contract found has utility {best:.4g}, below its reservation value"
-        if party.optimum.value > high + 1e-6 * (high - low):
+        if party.uncapped(party.optimum.value) > 1 + 1e-6:
             above = "are capped at" if party.cap else "have a utility above"
-            yield f"its best value, {party.optimum.value:.6g}, exceeds max_value: some contracts {above} 1"
+            value = party.function.value(party.optimum.point)
+            yield f"its best value, {value:.6g}, exceeds max_value: some contracts {above} 1"
 
 
 def _contract_count(space: Space) -> int | decimal.Decimal:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from hyperpact.agents.importing import import_path_kept
 from hyperpact.agents.lookup import Kind, find
 from hyperpact.api.scenarios import as_scenario
 from hyperpact.api.shown import Shown
@@ -45,6 +46,7 @@ class Mediation(Shown):
     messages: int | None = None
 
 
+@import_path_kept()
 def mediate(
     scenario: Scenario | PathLike,
     *,

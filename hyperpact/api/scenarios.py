@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from hyperpact.api.penalty_notes import warn_of_unclear_penalties
 from hyperpact.errors import InputError, at, nearest
 from hyperpact.files import PathLike, check_not_source, check_writable, remember_inputs, replacing
 from hyperpact.model.space import Contract, Space
@@ -131,7 +132,9 @@ def examples(folder: PathLike = "scenarios") -> dict[Path, bool]:
 
 def as_scenario(scenario: Scenario | PathLike, parties: Sequence[str] | None) -> Scenario:
     _check_names(parties)
-    return scenario.only(parties) if isinstance(scenario, Scenario) else load(scenario, parties)
+    loaded = scenario.only(parties) if isinstance(scenario, Scenario) else load(scenario, parties)
+    warn_of_unclear_penalties(loaded.parties.values())
+    return loaded
 
 
 def _check_names(parties: Sequence[str] | None) -> None:

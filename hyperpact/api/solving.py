@@ -4,6 +4,7 @@ import functools
 import math
 from dataclasses import dataclass, field
 
+from hyperpact.api.penalty_notes import warn_of_unclear_penalties
 from hyperpact.api.shown import Shown
 from hyperpact.errors import InputError, positive, unknown, whole
 from hyperpact.files import PathLike, check_report
@@ -13,7 +14,6 @@ from hyperpact.preferences.bundles import best_points
 from hyperpact.preferences.generator import generate
 from hyperpact.preferences.party import Party
 from hyperpact.search.budget import Budget
-from hyperpact.search.scoring import value_of
 from hyperpact.search.solver import PROOF_SECONDS, proved_from, search, search_by_annealing
 from hyperpact.search.standing import Found, Progress
 
@@ -73,36 +73,43 @@ def solve(
     seed = whole(seed, "seed", 0)
     _check_choices(method, schedule, ray, actors)
     check_report(report)
+    warn_of_unclear_penalties([party])
 
     if ray is None:
         _rehearse(method)
-    searching = seconds / 2 if seconds and top > 1 else seconds
+    searching, function = seconds / 2 if seconds and top > 1 else seconds, party.function
     counts = messages = None
     if ray is not None:
         from hyperpact.actors.solving import search_on_ray
 
+        # Shards can load the party's own graph from its file.
+        graph, shift = (party.graph, -function.origin) if function.is_plain else (function.search_graph, 0.0)
         limit = searching / 2 if searching and prove else searching
         found, counts, messages = search_on_ray(
-            party, ray=ray, actors=actors, seconds=limit, seed=seed, schedule=schedule
+            graph, ray=ray, actors=actors, seconds=limit, seed=seed, schedule=schedule
         )
+        found = found.shifted(shift)
         if prove and not found.proved:
-            found = proved_from(party.layout, found, (searching or PROOF_SECONDS) - found.trace[-1].seconds)
+            left = (searching or PROOF_SECONDS) - found.trace[-1].seconds
+            found = proved_from(function.layout, found, left)
     elif method == "anneal":
-        found = search_by_annealing(party.layout, seconds=searching, seed=seed, prove=prove)
+        found = search_by_annealing(function.layout, seconds=searching, seed=seed, prove=prove)
     else:
         found = search(
-            party.layout, seconds=searching, seed=seed, prove=prove, synchronous=schedule == "sync"
+            function.layout, seconds=searching, seed=seed, prove=prove, synchronous=schedule == "sync"
         )
-        if seconds is None and seed == 0 and not prove and schedule == "async":
-            party.optimum = found  # The same search, which the party's scale would otherwise repeat.
+    found = function.verified(found)
+    if (seconds, seed, prove, schedule, method, ray) == (None, 0, False, "async", "max-sum", None):
+        party.scale_search.optimum = found  # The same search, which the party's scale would otherwise repeat.
 
-    bids, elapsed = [_bid(party, found.point, found.value)], found.trace[-1].seconds
+    bids, elapsed = [_bid(party, found.point)], found.trace[-1].seconds
     if top > 1:
         bids, elapsed = _best_bids(party, found, top, apart, seconds)
-    best = bids[0]
+    best, found = bids[0], found.shifted(function.origin)
     bundle = [bid for bid in bids if bid.utility >= party.reservation]
+    bound = best.value if found.proved else math.nextafter(found.bound, math.inf)
     solution = Solution(
-        *(best.contract, best.value, best.utility, max(found.bound, best.value), found.proved, elapsed),
+        *(best.contract, best.value, best.utility, bound, found.proved, elapsed),
         *(bundle, found.sweeps, party, found.trace, counts, messages),
     )
     if report is not None:
@@ -124,14 +131,16 @@ def _check_choices(method: str, schedule: str, ray: str | None, actors: str | in
 @functools.cache
 def _rehearse(method: str) -> None:
     """A kernel's first call in a process takes a millisecond or so, which must not come out of `seconds`."""
-    layout = generate(4, 30, 3).party("p1").layout
+    layout = generate(4, 30, 3).party("p1").function.layout
     search(layout)
     if method == "anneal":
         search_by_annealing(layout)
 
 
-def _bid(party: Party, point: Point, value: float) -> Bid:
-    return Bid(party.space.values_at(point.tolist()), value, party.normalised(value))
+def _bid(party: Party, point: Point) -> Bid:
+    score = party.function.score(point)
+    utility = 1.0 if party.scale_search.is_top(score) else party.capped(score)
+    return Bid(party.space.values_at(point.tolist()), party.function.value(point), utility)
 
 
 def _best_bids(
@@ -143,4 +152,4 @@ def _best_bids(
     budget.sweep_seconds = spent / max(found.sweeps, 1)
     points = best_points(party, found.point, top, apart, budget)
     spent += budget.elapsed
-    return [_bid(party, point, value_of(party.layout, point)) for point in points], spent
+    return [_bid(party, point) for point in points], spent

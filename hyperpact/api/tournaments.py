@@ -19,7 +19,7 @@ from hyperpact.analysis.scores import Comparison, Draws, Standing, compare, rank
 from hyperpact.api.scenarios import as_scenario
 from hyperpact.api.shown import Shown
 from hyperpact.errors import InputError, positive, unknown, whole
-from hyperpact.files import PathLike, check_report, check_writable
+from hyperpact.files import PathLike, check_not_source, check_report, check_writable
 from hyperpact.preferences.scenario import Scenario
 from hyperpact.protocol.records import deadline_of
 from hyperpact.tournaments import store
@@ -133,6 +133,7 @@ def open_tournament(folder: PathLike, *, csv: PathLike | None = None) -> Tournam
     """The results stored in a folder, finished or not. `csv` is a file to write every negotiation to."""
     with store.reading(Path(folder)) as stored:
         if csv is not None:
+            check_not_source(csv, [Path(folder, store.FILE_NAME)])
             write_csv(stored.rows(), stored.terms.seats, Path(csv))
         return _summary(stored)
 
@@ -212,7 +213,7 @@ def _play(
         return 0.0
     for _, parties in arena.scenarios:
         for party in parties:
-            party.normalised(0.0)  # Finds its scale, once for all workers.
+            party.score_at(0.0)  # Finds its scale, once for all workers.
     missing = (number for number in range(planned) if not done[number])
     if ray is None:
         batches = play_here(arena, missing)

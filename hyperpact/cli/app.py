@@ -3,13 +3,14 @@
 import importlib
 import pkgutil
 import sys
+import warnings
 
 import typer
 
 from hyperpact.cli import commands
 from hyperpact.cli.common import plain
 from hyperpact.compiled import on_first_compile
-from hyperpact.errors import HyperpactError, InputError
+from hyperpact.errors import HyperpactError, InputError, InputWarning
 
 
 def hyperpact() -> None:
@@ -35,11 +36,17 @@ def _say_compiling() -> None:
     print("Compiling this job's kernels. That takes up to 30 s, on its first run only.", file=sys.stderr)
 
 
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    print(f"warning: {plain(message)}", file=sys.stderr)
+
+
 def run() -> None:
     if sys.stderr.isatty():
         on_first_compile(_say_compiling)
     try:
-        _app(sys.argv[1:])(prog_name="hyperpact")
+        with warnings.catch_warnings(action="always", category=InputWarning):
+            warnings.showwarning = _show_warning
+            _app(sys.argv[1:])(prog_name="hyperpact")
     except (HyperpactError, OSError) as error:
         print(f"error: {plain(error)}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

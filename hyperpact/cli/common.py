@@ -18,7 +18,7 @@ from hyperpact.cli.stray_output import to_stderr
 from hyperpact.model.space import Contract
 
 ScenarioPath = Annotated[
-    Path, typer.Argument(metavar="SCENARIO", help="A scenario file, or a Genius, GeniusWeb or NegMAS folder.")
+    Path, typer.Argument(metavar="SCENARIO", help="A scenario file, or another tool's folder.")
 ]
 Parties = Annotated[str | None, typer.Option(metavar="A,B,C", help="Only these parties, in this order.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]

@@ -29,7 +29,7 @@ class _Kernel(CPUDispatcher):
             self._cache = KernelCache(function)
 
     def _compile_for_args(self, *arguments: Any, **keywords: Any) -> Any:
-        return compile_in_background(partial(super()._compile_for_args, *arguments, **keywords))
+        return compile_in_background(partial(CPUDispatcher._compile_for_args, self, *arguments, **keywords))
 
 
 class _ShieldedKernel(_Kernel):

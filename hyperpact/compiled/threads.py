@@ -57,7 +57,7 @@ def compiler_threads() -> list[threading.Thread]:
 
 @atexit.register
 def _finish_compiling() -> None:
-    """An ordinary exit would destroy LLVM's state under it. Python ends by the signal after an uncaught ^C."""
+    """An ordinary exit would destroy LLVM's state under it. After an uncaught Ctrl-C, Python makes none."""
     if not isinstance(getattr(sys, "last_value", None), KeyboardInterrupt):
         for thread in compiler_threads():
             thread.join()

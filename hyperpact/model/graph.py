@@ -79,14 +79,6 @@ class Graph:
             counts[tables + 1] = np.multiply.reduceat(sizes, np.cumsum(arity) - arity)
         return np.cumsum(counts)
 
-    def is_never_negative(self) -> bool:
-        """True if it is plain from the constraints, one at a time, that no contract is worth less than 0."""
-        least = self.height
-        if (self.slope < 0).any():
-            falls = np.minimum(self.slope * self.low, self.slope * self.high)
-            least = least + np.bincount(self.owner, falls, len(self))
-        return not (self.customs or (least < 0).any() or (self.cells < 0).any())
-
     def scaled(self, factor: float) -> "Graph":
         """The graph that pays `factor` times as much."""
         customs = tuple(replace(custom, weight=custom.weight * factor) for custom in self.customs)
@@ -139,6 +131,14 @@ def joined(graphs: Sequence[Graph]) -> Graph:
         column("cells"),
         tuple(custom for graph in graphs for custom in graph.customs),
     )
+
+
+def with_constant(graph: Graph, constant: float) -> Graph:
+    """The graph that pays every contract so much more."""
+    if not constant:
+        return graph
+    kind, height = np.append(graph.kind, np.int8(Kind.CUBE)), np.append(graph.height, constant)
+    return replace(graph, kind=kind, height=height, first=np.append(graph.first, graph.first[-1]))
 
 
 def additive(sizes: NDArray[np.int32], scores: Floats) -> Graph:

@@ -221,6 +221,13 @@ class Contract(Mapping[str, Value]):
     def point(self) -> Point:
         return np.array(self.positions, np.int32)
 
+    def copy(self) -> "Contract":
+        """For handing out a cached contract, which its taker could change."""
+        twin = Contract(self.space, self.positions, self.between)
+        if self.checked_positions is not _UNCHECKED:
+            twin.checked_space, twin.checked_positions = self.checked_space, self.checked_positions
+        return twin
+
     def as_dict(self) -> dict[str, Value]:
         values = self.space.values_at(self.positions)
         return values | {self.space.names[index]: value for index, value in self.between}

@@ -8,7 +8,7 @@ import numpy as np
 
 from hyperpact.model.space import Contract, Point
 from hyperpact.preferences.party import Party
-from hyperpact.preferences.queries import ListedQueries, is_listable
+from hyperpact.preferences.queries import ListedQueries
 from hyperpact.search.budget import Budget
 from hyperpact.search.layout import Layout
 from hyperpact.search.peaks import peaks_around, tries_apart
@@ -30,14 +30,18 @@ def bundle(party: Party, top: int, apart: int = 1) -> list[Contract]:
 def best_points(party: Party, best: Point, top: int, apart: int, budget: Budget) -> Point:
     """Up to `top` contracts, best first, of which any two differ in `apart` issues or more."""
     layout = party.layout
-    if is_listable(party) and budget.left > _LISTING_SECONDS and isinstance(party.queries, ListedQueries):
+    if (
+        party.function.is_listable
+        and budget.left > _LISTING_SECONDS
+        and isinstance(party.queries, ListedQueries)
+    ):
         ranked = party.queries.points_best_first
         points = first_apart(ranked, top, apart) if apart > 1 else ranked[:top]
     else:
         points = (
             _spread(layout, best, top, apart, budget) if apart > 1 else _nearest(layout, best, top, budget)
         )
-    return points[np.argsort(-values_of(layout, points), kind="stable")]
+    return points[np.argsort(-party.function.scores(points), kind="stable")]
 
 
 def _nearest(layout: Layout, best: Point, top: int, budget: Budget) -> Point:

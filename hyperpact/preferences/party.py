@@ -1,8 +1,8 @@
 """A party: its constraints, and its utility on a normalised scale."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -12,25 +12,18 @@ from hyperpact.model.graph import Floats, Graph
 from hyperpact.model.packing import pack
 from hyperpact.model.space import Contract, Point, Space
 from hyperpact.model.unpacking import unpack
+from hyperpact.preferences.scale import Scale, ScaleSearch
 from hyperpact.search.layout import Layout, lay_out
-from hyperpact.search.scoring import value_of, values_of
-from hyperpact.search.solver import search
 from hyperpact.search.standing import Found
+from hyperpact.search.value_function import ValueFunction
 
 if TYPE_CHECKING:
     from hyperpact.preferences.queries import Queries
 
-Values = TypeVar("Values", float, Floats)
+Scores = TypeVar("Scores", float, Floats)
 
 _ROUNDING = 1e-12  # In utility.
-
-
-class Scale(NamedTuple):
-    """The raw values that count as utility 0 and 1."""
-
-    min_value: float
-    max_value: float
-    exact: bool  # False if one of them is the best that search found, without a proof.
+_DEEPEST_LOSS = 8  # In `search_graph`, as a multiple of the losses that are still on the scale.
 
 
 class Party:
@@ -75,27 +68,38 @@ class Party:
         return list(unpack(self.space, self.graph))
 
     @cached_property
-    def layout(self) -> Layout:
-        return lay_out(self.graph)
+    def function(self) -> ValueFunction:
+        return ValueFunction(self.graph)
 
     @cached_property
+    def scale_search(self) -> ScaleSearch:
+        return ScaleSearch(self.name, self.function, self.given_min, self.given_max)
+
+    @property
     def optimum(self) -> Found:
-        """The best contract that a fixed, seeded effort finds."""
-        return search(self.layout)
+        """The best contract that a fixed, seeded effort finds, and its score."""
+        return self.scale_search.optimum
+
+    @property
+    def scale(self) -> Scale:
+        low, high = self.scale_search.ends
+        return Scale(low.value, high.value, low.exact and high.exact)
 
     @cached_property
-    def scale(self) -> Scale:
-        low, high, exact = self.given_min, self.given_max, True
-        if high is None:
-            high, exact = self.optimum.value, self.optimum.proved
-        if low is None and self.graph.is_never_negative():
-            low = 0.0
-        elif low is None:
-            worst = self._worst()
-            low, exact = min(0.0, -worst.value), exact and (worst.proved or worst.bound <= 0)
-        if high < low or (high == low and not self._is_worth_only(high)):
-            raise InputError(f"party {self.name!r}: max_value {high:g} must be above min_value {low:g}")
-        return Scale(low, high, exact)
+    def span(self) -> float:
+        """How much value makes a unit of utility. It is 0 for an indifferent party."""
+        return self.scale_search.span(*self.scale_search.ends)
+
+    @cached_property
+    def search_graph(self) -> Graph:
+        """It pays the score, but a penalty that leads far off the scale leads less far."""
+        floor = self.score_at(min(self.reservation, 0.0))
+        return self.function.graph_above(floor, _DEEPEST_LOSS)
+
+    @cached_property
+    def layout(self) -> Layout:
+        graph = self.search_graph
+        return self.function.layout if graph is self.function.search_graph else lay_out(graph)
 
     @cached_property
     def queries(self) -> "Queries":
@@ -104,64 +108,58 @@ class Party:
 
         return queries_of(self)
 
-    def normalised(self, value: Values) -> Values:
-        """The utility of a raw value, or of each of an array of them."""
-        utility = self.uncapped(value)
+    def capped(self, score: Scores) -> Scores:
+        """The utility of a score, or of each of an array of them."""
+        utility = self.uncapped(score)
         if not self.cap:
             return utility
         return np.minimum(utility, 1.0) if isinstance(utility, np.ndarray) else min(utility, 1.0)
 
-    def uncapped(self, value: Values) -> Values:
+    def uncapped(self, score: Scores) -> Scores:
         """The same before any cap."""
-        low, high, _ = self.scale
-        utility = (value - low) / (high - low) if high > low else value * 0 + 1.0
+        utility = (score - self._zero) / self.span if self.span else score * 0 + 1.0
         # Rounding must not decide a deal: 0.7 + 0.1 meets a reservation value of 0.8.
         is_level = abs(utility - self.reservation) <= _ROUNDING
         if isinstance(utility, np.ndarray):
             return np.where(is_level, self.reservation, utility)
         return self.reservation if is_level else utility
 
-    def raw(self, utility: float) -> float:
-        """The raw value that has this utility, before any cap."""
-        low, high, _ = self.scale
-        return low + utility * (high - low)
+    def score_at(self, utility: float) -> float:
+        """The score that has this utility, before any cap."""
+        return self._zero + utility * self.span
 
     def value(self, contract: Mapping[str, object]) -> float:
         """The sum of the constraints."""
-        checked = self.space.contract(contract)
-        value = value_of(self.layout, checked.point)
-        return value + self._between_points(checked) if checked.between else value
+        return self._interpolated(self.function.value, self.space.contract(contract))
 
     def utility(self, contract: Mapping[str, object]) -> float:
-        return self.normalised(self.value(contract))
+        return self.capped(self._interpolated(self.function.score, self.space.contract(contract)))
 
     def utilities(self, contracts: Point | Iterable[Mapping[str, object]]) -> Floats:
         """The utilities of contracts, or of the rows of an array of positions."""
         if not isinstance(contracts, np.ndarray):
             return np.array([self.utility(contract) for contract in contracts], np.float64)
-        points = np.ascontiguousarray(contracts, np.int32)
         sizes = self.space.sizes
-        if points.shape[1:] != sizes.shape or (points.view(np.uint32) >= sizes.view(np.uint32)).any():
+        fits = contracts.shape[1:] == sizes.shape and (contracts.dtype.kind in "iu" or not contracts.size)
+        if not fits or (contracts < 0).any() or (contracts >= sizes).any():
             raise InputError("each row must give every issue the position of one of its values")
-        return self.normalised(values_of(self.layout, points))
+        points = np.ascontiguousarray(contracts, np.int32)
+        return self.capped(self.function.scores(points))
 
     def payoff(self, utility: float, time: float) -> float:
         """What a utility, or the reservation value, is worth at a time from 0 to 1."""
         return utility * self.discount**time
 
-    def _worst(self) -> Found:
-        """The worst contract found, with its value and bound negated."""
-        return search(lay_out(self.graph.scaled(-1)))
+    @cached_property
+    def _zero(self) -> float:
+        return self.scale_search.ends[0].score
 
-    def _is_worth_only(self, value: float) -> bool:
-        """Whether no contract is better or worse. Otherwise an empty scale would hide the difference."""
-        return self.optimum.value <= value and not self.graph.customs and -self._worst().value >= value
-
-    def _between_points(self, contract: Contract) -> float:
-        gain = 0.0
+    def _interpolated(self, function: Callable[[Point], float], contract: Contract) -> float:
+        """Only tables on that one issue mention a real issue, so the steps between points add up."""
+        result = at_points = function(contract.point)
         for index, value in contract.between:
             points: Any = self.space.domains[index]
-            x = contract.positions[index]
-            here, there = self.layout.unary[self.layout.issues["at"][index] + x :][:2].tolist()
-            gain += (there - here) * (value - points[x]) / (points[x + 1] - points[x])
-        return gain
+            x, above = contract.positions[index], contract.point
+            above[index] += 1
+            result += (function(above) - at_points) * (value - points[x]) / (points[x + 1] - points[x])
+        return result

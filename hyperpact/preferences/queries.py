@@ -18,12 +18,10 @@ from hyperpact.search.chance import chance_from
 from hyperpact.search.layout import Layout, lay_out, restricted
 from hyperpact.search.peaks import peaks_around
 from hyperpact.search.ranking import descending, points_at
-from hyperpact.search.scoring import all_values, value_of, values_of
+from hyperpact.search.scoring import value_of, values_of
 from hyperpact.search.solver import search
 from hyperpact.search.tradeoffs import best_above
 
-MAX_LISTED_CONTRACTS = 250_000
-_MAX_LISTING_STEPS = 30_000_000
 _SAMPLE_TRIES = 8
 _PEAK_SLOTS = 100_000  # The messages of all the searches for further peaks.
 
@@ -41,9 +39,8 @@ class Queries(ABC):
     def best(self, fixed: Mapping[str, object] | None = None) -> Contract:
         """The best contract, or the best in which some issues have the `fixed` values."""
         if not fixed:
-            return self._best
-        layout = restricted(self._party.layout, self._space.positions(fixed))
-        return self._space.contract_at(search(layout).point)
+            return self._best.copy()
+        return self._space.contract_at(self._best_with(self._space.positions(fixed)))
 
     def sample(self, low: float, high: float, rng: Generator) -> Contract | None:
         """A random contract with a utility from `low` to `high`, or None if none is found."""
@@ -78,6 +75,9 @@ class Queries(ABC):
     @abstractmethod
     def _best_by(self, score: Layout, level: float) -> Contract: ...
 
+    @abstractmethod
+    def _best_with(self, positions: dict[int, int]) -> Point: ...
+
     @cached_property
     def _best(self) -> Contract:
         return next(self.ranked())
@@ -86,9 +86,9 @@ class Queries(ABC):
 class ListedQueries(Queries):
     def __init__(self, party: Party) -> None:
         super().__init__(party)
-        values = all_values(party.layout, party.space.contract_count)
+        values = party.function.all_scores()
         self._numbers = np.argsort(values, kind="stable")
-        self._utilities = party.normalised(values[self._numbers])
+        self._utilities = party.capped(values[self._numbers])
         self._made: dict[int, Contract] = {}
 
     def sample_points(self, low: float, high: float, count: int, rng: Generator) -> Point:
@@ -110,6 +110,10 @@ class ListedQueries(Queries):
         ]
         return self._space.contract_at(points[values_of(score, points).argmax()])
 
+    def _best_with(self, positions: dict[int, int]) -> Point:
+        points = self.points_best_first
+        return points[(points[:, list(positions)] == list(positions.values())).all(axis=1).argmax()]
+
     @cached_property
     def points_best_first(self) -> Point:
         return points_at(self._space.sizes, self._numbers[::-1])
@@ -121,7 +125,7 @@ class ListedQueries(Queries):
                 number, position = divmod(number, size)
                 positions.append(position)
             self._made[rank] = Contract(self._space, tuple(reversed(positions)))
-        return self._made[rank]
+        return self._made[rank].copy()
 
 
 class SearchedQueries(Queries):
@@ -132,7 +136,7 @@ class SearchedQueries(Queries):
             peaks_around(party.layout, best, 0.0), _PEAK_SLOTS // (party.layout.slots + 1)
         )
         self._peaks = np.array(list({peak.tobytes(): peak for peak in (best, *peaks)}.values()))
-        self._peaks = self._peaks[np.argsort(-values_of(party.layout, self._peaks), kind="stable")]
+        self._peaks = self._peaks[np.argsort(-party.function.scores(self._peaks), kind="stable")]
         self._peak_utilities = party.utilities(self._peaks)
 
     def sample_points(self, low: float, high: float, count: int, rng: Generator) -> Point:
@@ -142,7 +146,7 @@ class SearchedQueries(Queries):
     def just_above(self, level: float, rng: Generator) -> Contract:
         points, utilities = self._wander(level, level, 2, rng)
         if not (utilities >= level).any():
-            return self._best
+            return self._best.copy()
         return self._space.contract_at(points[np.where(utilities >= level, utilities, np.inf).argmin()])
 
     def ranked(self) -> Iterator[Contract]:
@@ -150,19 +154,23 @@ class SearchedQueries(Queries):
 
     def _best_by(self, score: Layout, level: float) -> Contract:
         if level > self._peak_utilities[0]:
-            return self._best
-        value = self._least_value(level)
-        return self._space.contract_at(
-            best_above(self._party.layout, score, value, self._peaks[0], chance_from(0))
-        )
+            return self._best.copy()
+        party, value = self._party, self._least_value(level)
+        point = best_above(party.layout, score, value, self._peaks[0], chance_from(0))
+        # The layout pays too much for a huge penalty, and rounds differently.
+        is_above = party.capped(party.function.score(point)) >= level
+        return self._space.contract_at(point) if is_above else self._best.copy()
+
+    def _best_with(self, positions: dict[int, int]) -> Point:
+        return search(restricted(self._party.layout, positions)).point
 
     def _least_value(self, level: float) -> float:
-        """A raw value that has at least this utility, whatever the rounding."""
+        """A score that has at least this utility, whatever the rounding."""
         party = self._party
-        if level == -math.inf or party.scale.min_value == party.scale.max_value:
+        if level == -math.inf or not party.span:
             return -math.inf
-        value, nudge = party.raw(level), math.ulp(max(map(abs, party.scale[:2])))
-        while party.normalised(value) < level:
+        value, nudge = party.score_at(level), math.ulp(max(abs(party.score_at(0)), party.span))
+        while party.capped(value) < level:
             value, nudge = value + nudge, 2 * nudge
         return min(value, value_of(party.layout, self._peaks[0]))
 
@@ -170,17 +178,11 @@ class SearchedQueries(Queries):
         party, starts = self._party, self._peaks[self._peak_utilities >= low]
         if not len(starts):
             return starts, np.zeros(0)
-        ceiling = math.inf if high >= 1 and party.cap else party.raw(high)
+        ceiling = math.inf if high >= 1 and party.cap else party.score_at(high)
         chance = chance_from(rng.integers(2**63))
         points = wander(party.layout, rng.permutation(starts), self._least_value(low), ceiling, count, chance)
-        return points, party.normalised(values_of(party.layout, points))
-
-
-def is_listable(party: Party) -> bool:
-    steps = len(party.space) + len(party.layout.edges)
-    listed = min(MAX_LISTED_CONTRACTS, _MAX_LISTING_STEPS // steps)
-    return np.log(party.space.sizes).sum() < math.log(listed + 0.5) and not party.graph.customs
+        return points, party.capped(party.function.scores(points))
 
 
 def queries_of(party: Party) -> Queries:
-    return ListedQueries(party) if is_listable(party) else SearchedQueries(party)
+    return ListedQueries(party) if party.function.is_listable else SearchedQueries(party)

@@ -26,7 +26,7 @@ def conceded(party: Party, bids: Point, proposal: Point, aspiration: float) -> P
     for _ in range(2 * len(space)):
         values, gains = values_nearby(party.layout, bids, 1.0)
         closer = distances[space.starts[:-1] + bids][:, issue_of] - distances
-        allowed = (closer > 0) & (party.normalised(values[:, None] + gains) >= aspiration)
+        allowed = (closer > 0) & (party.capped(values[:, None] + gains) >= aspiration)
         if not allowed.any():
             break
         # The longest step on the cheapest issue, or a wide issue would take a step for each value.

@@ -12,7 +12,7 @@ from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point, Space
 from hyperpact.protocol.mediator import Hearing, Mediator, Network
 from hyperpact.protocol.panel import Panel
-from hyperpact.protocol.seats import own_traceback
+from hyperpact.protocol.seats import own_traceback, raise_if_interrupted
 from hyperpact.protocol.welfare import Objective
 
 
@@ -56,6 +56,7 @@ def run_mediation(panel: Panel, terms: Terms, network: Network | None = None) ->
                 error = f"proposal {len(proposals) + 1} is not a contract: {fault}"
                 break
     except (Exception, SystemExit) as raised:
+        raise_if_interrupted(raised)
         if isinstance(raised, HyperpactError) and not isinstance(raised, InputError):
             raise  # The agents could not be reached, which is not the mediator's doing.
         error = own_traceback(raised)

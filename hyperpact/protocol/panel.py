@@ -49,7 +49,6 @@ class Agent:
 
     def __init__(self, party: Party) -> None:
         self._party = party
-        self._group = ConstraintGroup(party.layout)
         self._sent: Floats | float = 0.0
         self._bundle: Point | None = None
         self._changes_seen, self._change_total = 0, 0.0
@@ -60,7 +59,7 @@ class Agent:
         return self._party.reservation, 1.0 if self._party.cap else np.inf
 
     def best_utility(self) -> float:
-        return self._party.normalised(self._party.optimum.value)
+        return self._party.capped(self._party.optimum.value)
 
     def utilities(self, points: Point) -> Floats:
         return self._party.utilities(np.array(points))
@@ -73,14 +72,14 @@ class Agent:
         if afresh:
             self._group.forget()
             self._sent = 0.0
-        if self._span > 0:
-            self._sent = self._group.sweep(beliefs - self._sent, Rule(damping, weight / self._span))
+        if self._party.span > 0:
+            self._sent = self._group.sweep(beliefs - self._sent, Rule(damping, weight / self._party.span))
             return self._sent
         return np.zeros(len(beliefs))
 
     def nearby(self, points: Point) -> tuple[Floats, NDArray[np.float32]]:
         """Before any cap: each contract's utility, and what changing one issue to each value would add."""
-        values, changes = values_nearby(self._party.layout, np.array(points), self._span)
+        values, changes = values_nearby(self._party.layout, np.array(points), self._party.span)
         return self._party.uncapped(values), changes
 
     def bids(self, proposal: Point | None, time: float) -> tuple[bool, Point]:
@@ -115,8 +114,8 @@ class Agent:
         return (np.sign(changes) * np.where(strong, _STRONG_VOTE, 1)).astype(np.int8)
 
     @cached_property
-    def _span(self) -> float:
-        return self._party.scale.max_value - self._party.scale.min_value
+    def _group(self) -> ConstraintGroup:
+        return ConstraintGroup(self._party.layout)
 
 
 TOPICS = tuple(name for name in vars(Agent) if not name.startswith("_"))

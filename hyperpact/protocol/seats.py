@@ -13,11 +13,11 @@ import numpy as np
 from hyperpact.errors import InputError
 from hyperpact.model.space import ON_POINTS, Contract
 from hyperpact.preferences.party import Party
+from hyperpact.preferences.scale import Scale
 from hyperpact.protocol.alarm import Overtime, call_within
 from hyperpact.protocol.alternating import SeatFailure, SeatLate
 from hyperpact.protocol.records import ACCEPT, OFFER, WALK_AWAY, Deadline, PlainMove, Record
 from hyperpact.protocol.strategy import Accept, Offer, Strategy, View, WalkAway
-from hyperpact.search.layout import Layout, lay_out
 
 T = TypeVar("T")
 
@@ -27,13 +27,14 @@ class LentParty(Party):
 
     def __init__(self, party: Party) -> None:
         vars(self).update(party.__getstate__())
-        vars(self).pop("optimum", None)  # It holds an array, which would be shared.
+        for name in "function", "scale_search":  # They hold arrays, which would be shared.
+            vars(self).pop(name, None)
         self._original = party
         self._utilities: dict[tuple[int, ...], float] = {}  # The same offers come up again and again.
 
-    @cached_property
-    def layout(self) -> Layout:
-        return lay_out(self.graph)
+    @property
+    def scale(self) -> Scale:
+        return self._original.scale
 
     @cached_property
     def queries(self) -> Any:

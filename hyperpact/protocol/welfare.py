@@ -12,6 +12,9 @@ from hyperpact.model.graph import Floats
 
 OBJECTIVES = ("sum", "nash", "min")
 
+_DIGITS = 11  # Utilities that agree in so many differ only by rounding.
+_MOST_COMPARED = 64
+
 
 def acceptable(utilities: Floats, reservations: Floats) -> NDArray[np.bool_]:
     """Whether every party gets at least its reservation value."""
@@ -29,7 +32,7 @@ def nash(utilities: Floats, reservations: Floats, weights: Floats | None = None)
     """
     with np.errstate(divide="ignore"):
         logs = np.log(np.maximum(utilities - reservations, 0.0))
-    return np.exp(np.average(logs, axis=-1, weights=weights))
+    return np.exp(utilitarian(logs, weights) / (logs.shape[-1] if weights is None else weights.sum()))
 
 
 def egalitarian(utilities: Floats) -> Floats:
@@ -40,6 +43,11 @@ def rank_weighted(utilities: Floats) -> Floats:
     """A sum whose weights have the mean 1, and fall evenly from the worst-off party to the best-off."""
     count = utilities.shape[-1]
     return utilitarian(np.sort(utilities, axis=-1), np.arange(count, 0, -1) * 2 / (count + 1))
+
+
+def evenness_keys(utilities: Floats) -> Floats:
+    """Keys by which `np.lexsort` puts the most even row first: the worst-off party decides, then the next."""
+    return -np.sort(utilities, axis=-1)[:, :_MOST_COMPARED].round(_DIGITS).T[::-1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +69,7 @@ class Objective:
         return egalitarian(utilities) if self.name == "min" else utilitarian(utilities, self.weights)
 
     def ranking(self, utilities: Floats) -> NDArray[np.intp]:
-        """The rows from best to worst: by how far parties fall short, then by welfare, then by the sum."""
+        """The rows from best to worst: by how far parties fall short, then by welfare, then by evenness."""
         shortfall = np.maximum(self.reservations - utilities, 0.0).sum(axis=-1)
-        return np.lexsort((-utilitarian(utilities), -self.welfare(utilities), shortfall))
+        welfare = utilitarian(utilities, self.shares) if self.name == "sum" else self.welfare(utilities)
+        return np.lexsort((*evenness_keys(utilities), -welfare.round(_DIGITS), shortfall))

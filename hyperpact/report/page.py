@@ -4,7 +4,8 @@ import base64
 import io
 import itertools
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +14,7 @@ import matplotlib.style
 import numpy as np
 from matplotlib.figure import Figure
 
+from hyperpact.process_state import SharedChange
 from hyperpact.report.style import WIDTH, printable, settings
 
 MOST_ROWS = 1000
@@ -21,13 +23,20 @@ _LONGEST_TEXT = 5000
 _VECTOR_POINTS = 150  # More markers than these go into a page as a picture, which keeps it small.
 
 
+@SharedChange
+@contextmanager
+def _styled() -> Iterator[None]:
+    with matplotlib.style.context(["default", settings()]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
 class _NotebookFigure(Figure):
     """Shows itself in a notebook, which a figure made without pyplot otherwise does not."""
 
     def _repr_svg_(self) -> str:
         svg = io.StringIO()
-        with matplotlib.style.context(["default", settings()]), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        with _styled():
             self.savefig(svg, format="svg", dpi=200, metadata={"Date": None})
         return svg.getvalue()
 
@@ -41,7 +50,7 @@ class Plot:
     height: float = 3.6  # Inches.
 
     def figure(self) -> _NotebookFigure:
-        with matplotlib.style.context(["default", settings()]):
+        with _styled():
             figure = _NotebookFigure(figsize=(WIDTH, self.height), layout="constrained")
             self.draw(figure)
             # Ticks are made when first asked for, in the style of that moment.

@@ -17,14 +17,19 @@ from hyperpact.search.lanes import LANES
 
 _keys = itertools.count()
 _registered: dict[int, tuple[Custom, Sequence[int]]] = {}
+_largest: dict[int, float] = {}  # The largest number that each has sent.
 
 
 def register(custom: Custom, issues: Sequence[int], owner: np.ndarray) -> int:
     """A number by which compiled code can call `custom` for as long as `owner` lives."""
     key = next(_keys)
-    _registered[key] = custom, issues
-    weakref.finalize(owner, _registered.pop, key)
+    _registered[key], _largest[key] = (custom, issues), 0.0
+    weakref.finalize(owner, lambda: (_registered.pop(key), _largest.pop(key)))
     return key
+
+
+def largest_message(key: int) -> float:
+    return _largest[key]
 
 
 def _value(key: int, address: int, length: int) -> float:
@@ -52,7 +57,8 @@ def _message(key: int, address: int, length: int) -> float:
         raise InputError(f"{name}.message must return one array per issue, of the lengths {sizes}")
     for at, message, scores in zip(starts + length // 3, outgoing, incoming, strict=False):
         allowed = np.where(scores > -np.inf, message, 0.0)
-        finite(np.abs(allowed).max(), f"each number from {name}.message")
+        size = finite(np.abs(allowed).max(), f"each number from {name}.message")
+        _largest[key] = max(_largest[key], custom.weight * size)
         scratch[at : at + len(message)] = custom.weight * allowed
     return 0.0
 

@@ -19,11 +19,12 @@ from numpy.typing import ArrayLike, NDArray
 from hyperpact.compiled import inline, inner, kernel
 from hyperpact.errors import InputError
 from hyperpact.model.graph import Floats, Graph, Indices, Kind
-from hyperpact.search.custom import register
+from hyperpact.search.custom import largest_message, register
 from hyperpact.search.lanes import LANES
 
 MAX_SLOTS = 1_000_000_000  # Numbers in all messages: 8 GB.
 _SHARED_WIDTH = 32
+_EPSILON, _ROUNDINGS = 2.0**-52, 64  # The errors of a long sum add a square root to that count.
 
 # A BOX never pays less than 0 and a PENALTY may. A PIT is a negative bell.
 BOX, PENALTY, BELL, PIT, TABLE, CUSTOM = range(6)
@@ -57,12 +58,14 @@ class Layout(NamedTuple):
     digits: NDArray[np.uint32]  # One per edge of a constraint.
     constant: float
     slots: int  # The length of all messages together.
-    whole: bool  # Whether every contract's value is a whole number.
+    whole: bool  # Whether contracts' values differ by whole numbers.
+    rounding: float  # How far a value or a bound can be off.
 
 
-def lay_out(graph: Graph) -> Layout:
+def lay_out(graph: Graph, folded: bool = True) -> Layout:
+    """Unless `folded`, every constraint stays apart, which is only for `exact_values`."""
     boxes = graph.first, graph.issue, graph.low, graph.high, graph.slope, graph.holes
-    layout = _laid_out(graph.sizes, graph.kind, graph.height, *boxes, graph.cells)
+    layout = _laid_out(graph.sizes, graph.kind, graph.height, *boxes, graph.cells, 1 if folded else -1)
     if layout.slots > MAX_SLOTS:
         raise InputError(
             f"searching needs {layout.slots:,} numbers (one per value of each issue of each constraint), "
@@ -74,6 +77,12 @@ def lay_out(graph: Graph) -> Layout:
             issues = layout.edges["issue"][constraints["first"][c] : constraints["end"][c]].tolist()
             constraints["height"][c] = register(custom, issues, constraints)
     return layout
+
+
+def custom_rounding(layout: Layout) -> float:
+    """What users' own messages have added to `rounding` so far. Their size cannot be known beforehand."""
+    keys = layout.constraints["height"][layout.constraints["kind"] == CUSTOM]
+    return 4 * _EPSILON * sum(largest_message(int(key)) for key in keys)
 
 
 def unpadded(layout: Layout) -> Indices:
@@ -128,6 +137,7 @@ def _laid_out(
     slope: Floats,
     holes: Indices,
     cells: Floats,
+    folded_arity: int,
 ) -> Layout:
     issues = np.zeros(len(sizes), ISSUE)
     padded = widest = 0
@@ -138,7 +148,7 @@ def _laid_out(
 
     constraint_count = edge_count = slots = longest = 0
     for c in range(len(kinds)):
-        if first[c + 1] - first[c] > 1:
+        if first[c + 1] - first[c] > folded_arity:
             before = slots
             for e in range(first[c], first[c + 1]):
                 slots += issues[issue[e]].width
@@ -149,20 +159,8 @@ def _laid_out(
     touching, digits = np.empty(edge_count, np.uint32), np.empty(longest // LANES, np.uint32)
     scratch = aligned_zeros(3 * max(longest, widest))
     if max(slots, padded) > MAX_SLOTS:
-        return Layout(
-            issues,
-            constraints,
-            edges,
-            touching,
-            scratch,
-            scratch,
-            cells,
-            scratch,
-            digits,
-            0.0,
-            slots + padded,
-            False,
-        )
+        unused = scratch, scratch, cells, scratch, digits
+        return Layout(issues, constraints, edges, touching, *unused, 0.0, slots + padded, False, 0.0)
 
     unary = aligned_zeros(padded)
     touched = 0
@@ -173,22 +171,26 @@ def _laid_out(
     # Equal intervals share a row, so that the rows of a huge graph stay in the cache.
     shared = np.full((min(widest, _SHARED_WIDTH) ** 2, 2), -1, np.int64)
     rows, row_count = aligned_zeros(2 * widest + 1024), 0
-    constant, whole = 0.0, True
+    constant, whole, magnitude = 0.0, True, 0.0
     made = edge_at = slot = hole = cell = 0
     for c in range(len(kinds)):
         kind, height, arity = kinds[c], heights[c], first[c + 1] - first[c]
         bell = kind == Kind.BELL.value and height != 0
         if kind == Kind.UNLESS.value:
             constant, height = constant + height, -height
-        whole = whole and not bell and kind != Kind.CUSTOM.value and height == np.floor(height)
-        if arity == 0:
+        magnitude += abs(height)
+        if arity == 0 and folded_arity > 0:
             constant += height
             continue
+        whole = whole and not bell and kind != Kind.CUSTOM.value and height == np.floor(height)
         stride = 1
         if kind == Kind.TABLE.value:
             for e in range(first[c], first[c + 1]):
                 stride *= sizes[issue[e]]
-            height, cell = cell, cell + stride
+            height, cell, largest = cell, cell + stride, 0.0
+            for k in range(cell - stride, cell):
+                whole, largest = whole and cells[k] == np.floor(cells[k]), max(largest, abs(cells[k]))
+            magnitude += largest
         least = height
         for e in range(first[c], first[c + 1]):
             here = issues[issue[e]]
@@ -206,15 +208,16 @@ def _laid_out(
                     hole += 1
                 if shareable:
                     shared[key, int(bell)] = row
-                if shareable or arity > 1:
+                if shareable or arity > folded_arity:
                     row_count += width
             gain = slope[e]
+            magnitude += abs(gain) * high[e]
             if kind == Kind.TABLE.value:
                 stride //= here.size
                 gain = stride
             whole = whole and gain == np.floor(gain)
             least += min(gain * low[e], gain * high[e])
-            if arity == 1:
+            if arity == folded_arity:
                 for x in range(low[e], high[e] + 1):
                     if kind == Kind.TABLE.value:
                         unary[here.at + x] += cells[int(height) + x]
@@ -228,7 +231,7 @@ def _laid_out(
             touching[here.end] = edge_at
             here.end += 1
             edge_at, slot = edge_at + 1, slot + here.width
-        if arity > 1:
+        if arity > folded_arity:
             constraint = constraints[made]
             constraint.height, constraint.first, constraint.end = height, edge_at - arity, edge_at
             if kind == Kind.TABLE.value or kind == Kind.CUSTOM.value:
@@ -238,11 +241,8 @@ def _laid_out(
             else:
                 constraint.kind = BOX if least >= 0 else PENALTY
             made += 1
-    for number in cells:
-        whole = whole and number == np.floor(number)
-    return Layout(
-        issues, constraints, edges, touching, unary, rows, cells, scratch, digits, constant, slots, whole
-    )
+    arrays = issues, constraints, edges, touching, unary, rows, cells, scratch, digits
+    return Layout(*arrays, constant, slots, whole, magnitude * _EPSILON * (_ROUNDINGS + np.sqrt(len(kinds))))
 
 
 @kernel

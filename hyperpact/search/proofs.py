@@ -59,7 +59,7 @@ class Proof:
         standing, layout, tree = self._standing, self._standing.layout, self._tree
         for part in standing.budget.slices(sweeps):
             updates = self._credit + len(part) * len(layout.constraints)
-            self._credit = _explore(layout, self._parts, tree, standing.point, standing.stake, updates)
+            self._credit = _explore(layout, self._parts, tree, standing.point, updates)
             standing.updates += updates - self._credit
             standing.offer(tree.best, value_of(layout, tree.best))
             if tree.cursor[0]["part"] == len(self._parts.first_issue) - 1:
@@ -184,7 +184,7 @@ def _backtrack(layout: Layout, issues: Order, tree: _Tree) -> None:
 
 
 @kernel
-def _explore(layout: Layout, parts: Components, tree: _Tree, known: Point, stake: float, updates: int) -> int:
+def _explore(layout: Layout, parts: Components, tree: _Tree, known: Point, updates: int) -> int:
     """Spend about so many constraint updates, and return how many are left. `known` is a good contract."""
     cursor = tree.cursor[0]
     while updates > 0 and cursor.part < len(parts.first_issue) - 1:
@@ -197,7 +197,7 @@ def _explore(layout: Layout, parts: Components, tree: _Tree, known: Point, stake
             updates -= len(order)
             bound = _node_bound(layout, issues, order, tree)
             value = _adopt(layout, issues, order, tree, tree.guess, value)
-            gap = bound - to_beat(value, stake, layout.whole)
+            gap = bound - to_beat(value, layout.rounding, layout.whole)
             progress, cursor.last_bound = cursor.last_bound - bound, bound
             if gap > 0:
                 _close_hopeless(layout, issues, tree, gap)

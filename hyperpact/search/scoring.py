@@ -60,6 +60,35 @@ def values_of(layout: Layout, points: Point) -> Floats:
     return values
 
 
+@inline
+def _add_exactly(parts: Floats, count: int, number: float) -> int:
+    """Add a number to a sum kept as `count` parts that do not overlap (Shewchuk). Returns the new count."""
+    kept = 0
+    for k in range(count):
+        large, small = (number, parts[k]) if abs(number) >= abs(parts[k]) else (parts[k], number)
+        number = large + small
+        parts[kept] = small - (number - large)
+        kept += parts[kept] != 0
+    parts[kept] = number
+    return kept + 1
+
+
+@kernel
+def exact_values(unfolded: Layout, points: Point, constants: Floats) -> Floats:
+    """The sum of the constants and the constraints' payments, rounded only at the end."""
+    values, parts = np.zeros(len(points)), np.empty(len(constants) + len(unfolded.constraints) + 1)
+    for k in range(len(points)):
+        check_signals()
+        count = 0
+        for constant in constants:
+            count = _add_exactly(parts, count, constant)
+        for constraint in unfolded.constraints:
+            count = _add_exactly(parts, count, paid(unfolded, constraint, points[k]))
+        for part in parts[:count]:
+            values[k] += part
+    return values
+
+
 @kernel
 def all_values(layout: Layout, count: int) -> Floats:
     """The values of the first `count` contracts, with the last issue changing fastest."""

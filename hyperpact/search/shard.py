@@ -15,7 +15,7 @@ from hyperpact.compiled import kernel
 from hyperpact.model.graph import Floats, Graph, joined
 from hyperpact.model.space import Point
 from hyperpact.search.lanes import LANES, larger, load, store
-from hyperpact.search.layout import Layout, aligned_zeros, lay_out, unpadded
+from hyperpact.search.layout import Layout, aligned_zeros, custom_rounding, lay_out, unpadded
 from hyperpact.search.links import Changes, Link
 from hyperpact.search.placement import Part
 from hyperpact.search.scoring import values_of
@@ -42,8 +42,8 @@ class Task(NamedTuple):
 
 class Bound(NamedTuple):
     value: float  # No contract is worth more.
-    constant: float  # The part of it that every contract gets.
-    whole: bool  # Whether every contract's value is a whole number.
+    rounding: float
+    whole: bool  # Whether contracts' values differ by whole numbers.
 
 
 class News(NamedTuple):
@@ -53,7 +53,7 @@ class News(NamedTuple):
 
 # These are shares of the typical stake.
 _SEARCH_TOLERANCE = 1e-3
-_EXACT_TOLERANCE = 1e-12
+_EXACT_TOLERANCE = 1e-13
 _LEAST_GAIN = 1e-9
 _STRONGEST_LEANING = 30.0
 _QUIETEST_NOISE, _LOUDEST_NOISE = 0.003, 3.0
@@ -146,8 +146,9 @@ class Shard:
         """This shard's share of the bound, once that task has settled."""
         count, layout = len(self._part.issues), self._layout
         best = self._beliefs[layout.issues["at"][:count] + _best(layout, self._beliefs)[:count]]
-        unsent, constant = self._tolerance * count, self._single.constant
-        return Bound(constant + float(best[self._part.owned].sum()) + unsent, constant, self._single.whole)
+        unsent, single = self._tolerance * count, self._single
+        value = single.constant + float(best[self._part.owned].sum()) + unsent + custom_rounding(self._layout)
+        return Bound(value, single.rounding + 4 * unsent, single.whole)
 
     def _tighten(self) -> None:
         """Shards sweep at the same time, so each may hand out only its share of a belief."""

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from hyperpact.compiled import kernel
 from hyperpact.model.space import Point
@@ -12,7 +13,6 @@ from hyperpact.search.scoring import score
 from hyperpact.search.stakes import ceiling, typical_stake
 from hyperpact.search.sweeps import decode
 
-_ROUNDING = 1e-11  # As a share of what is at stake.
 _SWEEP_COST = 4  # A first guess at a sweep's time, against that of setting out.
 
 
@@ -30,12 +30,18 @@ class Found(NamedTuple):
     sweeps: float
     trace: tuple[Progress, ...]
 
+    def shifted(self, by: float) -> "Found":
+        """The same, were every contract worth so much more."""
+        if not by:
+            return self
+        trace = tuple(Progress(seconds, value + by, bound + by) for seconds, value, bound in self.trace)
+        return self._replace(value=self.value + by, bound=self.bound + by, trace=trace)
 
-@kernel
-def to_beat(value: float, stake: float, whole: bool) -> float:
+
+@register_jitable
+def to_beat(value: float, rounding: float, whole: bool) -> float:
     """A bound up to this leaves no room for a contract that is better than `value`."""
-    rounding = _ROUNDING * (abs(value) + stake)
-    return value + (0.99 - min(rounding, 0.99) if whole else rounding)
+    return value + (max(0.99 - rounding, rounding) if whole else rounding)
 
 
 @kernel
@@ -64,8 +70,7 @@ class Standing:
 
     @property
     def proved(self) -> bool:
-        constant = self.layout.constant
-        return self.bound - constant <= to_beat(self.value - constant, self.stake, self.layout.whole)
+        return self.bound <= to_beat(self.value, self.layout.rounding, self.layout.whole)
 
     @property
     def goes_on(self) -> bool:
@@ -75,15 +80,15 @@ class Standing:
         """Keep a copy of the contract if it is the best yet."""
         if value > self.value:
             self.point, self.value = point.copy(), value
-            self._trace.append(Progress(self.budget.elapsed, value, max(value, self.bound)))
+            self._trace.append(Progress(self.budget.elapsed, value, self.bound))
 
     def limit(self, bound: float) -> None:
         if bound < self.bound:
             self.bound = bound
-            self._trace.append(Progress(self.budget.elapsed, self.value, max(self.value, bound)))
+            self._trace.append(Progress(self.budget.elapsed, self.value, bound))
 
     def found(self) -> Found:
         proved = self.proved
-        bound = self.value if proved else self.bound
+        bound = self.value if proved else self.bound + self.layout.rounding
         trace = (*self._trace, Progress(self.budget.elapsed, self.value, bound))
         return Found(self.point, self.value, bound, proved, self.sweeps, trace)

@@ -1,5 +1,6 @@
 import json
 import os
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,7 +11,6 @@ from hyperpact.actors.crew import crew_on
 from hyperpact.actors.deployment import Deployment
 from hyperpact.actors.network import Network
 from hyperpact.formats import packed
-from hyperpact.search.scoring import all_values
 from hyperpact.search.shard import Goal, Task
 
 pytestmark = pytest.mark.usefixtures("local_ray")
@@ -35,13 +35,14 @@ class Broken(Largest):
 
 
 def optimum_of(party):
-    return all_values(party.layout, party.space.contract_count).max()
+    return party.function.origin + party.function.all_scores().max()
 
 
 def assert_is_optimal(solution, party):
     assert solution.value == pytest.approx(party.value(solution.contract))
     assert solution.value == pytest.approx(optimum_of(party))
-    assert solution.bound >= solution.value
+    assert all(step.bound >= optimum_of(party) - 1e-9 for step in solution.trace)
+    assert solution.bound >= optimum_of(party) - 1e-9
 
 
 def before_each_task(monkeypatch, act):
@@ -128,3 +129,11 @@ def test_the_proved_optimum_among_10_to_the_40_contracts(corpus, command):
     )
     optima = json.loads((corpus / "reference/nonlinear-optima.json").read_text())
     assert finished.json["value"] == optima["genius-anac2014/50issues"]["profile-1.xml"]["best_raw"]
+
+
+@pytest.mark.parametrize("actors", [None, 2])
+def test_huge_penalties_give_no_false_proof(actors):
+    party = hp.load(Path(__file__).parents[1] / "cases/false-proof.yaml").party("A")
+    solution = hp.solve(party, ray="local", actors=actors)
+    assert solution.value == pytest.approx(0.143, abs=1e-15)
+    assert solution.bound == pytest.approx(0.143, abs=1e-15)

@@ -139,4 +139,4 @@ def test_a_contract_with_whole_floats_still_fits_in_genius(tmp_path, values):
     scenario = scenario_of({"rate": values}, [hp.Table("rate", [1, 4, 2])])
     hp.save(scenario, tmp_path / "out")
     contracts = [{"rate": rate} for rate in (1.0, 1.5, 2.0, 2)]
-    assert hp.evaluate(tmp_path / "out", contracts).utilities == {"a": pytest.approx([0.25, 1, 0.5, 0.5])}
+    assert hp.evaluate(tmp_path / "out", contracts).utilities == {"a": pytest.approx([0, 1, 1 / 3, 1 / 3])}

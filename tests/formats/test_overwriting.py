@@ -1,6 +1,7 @@
 """No output costs an input, and drafts do not pile up."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -100,6 +101,18 @@ def test_a_report_replaces_no_input(sample, tmp_path):
         (tmp_path / name).write_text(old)
         solution.save_report(tmp_path / name)
         assert "tenant" in (tmp_path / name).read_text(encoding="utf-8")
+
+
+def test_no_output_replaces_a_tournaments_results(tmp_path, command):
+    folder = shutil.copytree(Path(__file__).parents[1] / "released/0.1.0/results", tmp_path / "results")
+    before = (database := folder / "tournament.sqlite").read_bytes()
+    with pytest.raises(hp.InputError, match="would replace"):
+        hp.open_tournament(folder, csv=database)
+    for name in ("sessions.csv", "report.html"):
+        (folder / name).symlink_to(database)
+        assert "would replace" in command("report", folder).err
+        (folder / name).unlink()
+    assert database.read_bytes() == before
 
 
 def write(path):

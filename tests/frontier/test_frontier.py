@@ -33,7 +33,14 @@ def generated(issues, parties, seed, values=5):
 def demanding(parties, reservation=0.5):
     """The same parties, with caps that bind."""
     return [
-        hp.Party(p.name, p.space, p.graph, reservation=reservation, max_value=0.85 * p.raw(1), cap=True)
+        hp.Party(
+            p.name,
+            p.space,
+            p.graph,
+            reservation=reservation,
+            max_value=p.scale.max_value - 0.15 * p.span,
+            cap=True,
+        )
         for p in parties
     ]
 

@@ -28,7 +28,7 @@ def capped_parties(count, rng):
     parties = []
     for party in hp.generate(5, 15, 3, party_count=count, values=8, seed=count).parties.values():
         graph = replace(party.graph, height=party.graph.height * rng.choice([1, 1, -1], len(party.graph)))
-        top = hp.Party(party.name, party.space, graph).raw(rng.uniform(0.7, 1))
+        top = np.interp(rng.uniform(0.7, 1), (0, 1), hp.Party(party.name, party.space, graph).scale[:2])
         parties.append(hp.Party(party.name, party.space, graph, max_value=top, cap=True))
     return parties
 
@@ -78,8 +78,9 @@ def test_when_search_finds_no_deal_the_sieve_finds_the_best(monkeypatch):
 
 def test_matches_a_search_with_all_constraints_disclosed():
     scenario = hp.generate(10, 50, 5, party_count=100, seed=7)
-    graphs = [party.graph.scaled(1 / party.scale.max_value) for party in scenario.parties.values()]
-    assert hp.mediate(scenario).welfare >= 0.999 * search(lay_out(joined(graphs))).value
+    parties = scenario.parties.values()
+    best = search(lay_out(joined([party.graph.scaled(1 / party.span) for party in parties]))).point
+    assert hp.mediate(scenario).welfare >= 0.999 * sum(party.utilities(best[None])[0] for party in parties)
 
 
 @pytest.mark.parametrize("objective", ["sum", "nash"])

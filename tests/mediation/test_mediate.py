@@ -147,7 +147,7 @@ def test_the_script_for_many_parties(monkeypatch, capsys):
 def test_rounding_does_not_cost_the_only_deal(objective):
     space = hp.Space({"a": ["x", "y"], "b": ["x", "y"]})
     tables = [hp.Table("a", {"x": 0.7}), hp.Table("b", {"x": 0.1, "y": 0.3})]
-    first = hp.Party("first", space, tables, reservation=0.8)
+    first = hp.Party("first", space, tables, reservation=0.8, min_value=0)
     second = hp.Party("second", space, [hp.Cube(1, {"b": "x"})], reservation=0.5)
     result = hp.mediate(hp.Scenario("edge", [first, second]), objective=objective)
     assert result.utilities == {"first": 0.8, "second": 1}

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 import hyperpact as hp
-from hyperpact.preferences import bundles
+from hyperpact.search.value_function import ValueFunction
 from tests.enumeration import random_party, true_values
 
 
 @pytest.fixture(params=["listed", "searched"])
 def either_way(request, monkeypatch):
-    monkeypatch.setattr(bundles, "is_listable", lambda party: request.param == "listed")
+    monkeypatch.setattr(ValueFunction, "is_listable", request.param == "listed")
 
 
 def test_a_bundle_is_the_best_contracts_in_order(either_way):

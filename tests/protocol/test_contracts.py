@@ -99,3 +99,13 @@ def test_a_contract_that_changes_is_checked_again_and_leaves_the_trace_alone():
 
     result = offering(spoil)
     assert (result.ending, result.culprit, result.rounds) == ("failure", "A", 2)
+
+
+def test_changing_an_answer_of_the_queries_spoils_no_later_negotiation():
+    def spoil(view):
+        contract = view.party.queries.best()
+        contract.between = ((0, 500.5),)
+        return contract
+
+    assert offering(spoil).culprit == "A"
+    assert hp.negotiate(SALE, strategy="linear").contract["price"] == 10

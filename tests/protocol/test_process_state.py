@@ -99,3 +99,10 @@ def test_an_earlier_ctrl_c_does_not_hide_a_failure():
         raise KeyboardInterrupt
     except KeyboardInterrupt:
         assert calling(lambda: 1 / 0).ending == "failure"
+
+
+def test_a_mediators_folder_leaves_the_import_path(tmp_path):
+    (tmp_path / "own.py").write_text("from hyperpact import Mediator\nclass Own(Mediator): proposals = print")
+    before = state()
+    hp.mediate(SALE, mediator=f"{tmp_path}/own.py:Own")
+    assert state() == before

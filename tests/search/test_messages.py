@@ -3,6 +3,7 @@ import pytest
 
 import hyperpact as hp
 from hyperpact.search.groups import ConstraintGroup
+from hyperpact.search.layout import lay_out
 from hyperpact.search.messages import BELL_EXCESS
 from hyperpact.search.sweeps import Rule
 from tests.enumeration import KINDS, random_constraint, random_space, true_values
@@ -23,7 +24,7 @@ def test_messages_equal_enumeration(kind):
         arity = rng.integers(2, 5)
         space = random_space(rng, arity, most_values=13 if arity == 2 else 4)
         constraint = random_constraint(rng, space, list(space), kind)
-        layout = hp.Party("p", space, [constraint]).layout
+        layout = lay_out(hp.Party("p", space, [constraint]).graph)
         incoming = [rng.normal(size=size) * rng.choice([1, 20]) for size in space.sizes]
         for scores in incoming:
             scores[1:][rng.random(len(scores) - 1) < 0.1] = -np.inf

@@ -5,6 +5,7 @@ import pytest
 
 import hyperpact as hp
 from hyperpact.search import budget
+from hyperpact.search.layout import lay_out
 from hyperpact.search.solver import proved_from, search
 from tests.enumeration import KINDS, all_contracts, random_constraint, random_party, random_space, true_values
 
@@ -36,7 +37,8 @@ def test_the_optimum_lies_between_value_and_bound(kinds):
 def test_a_proof_finds_the_optimum_from_a_poor_start(kinds):
     for seed in range(8):
         party, described = random_party(seed, kinds, issues=8, constraints=4 + 4 * seed)
-        found = proved_from(party.layout, search(party.layout, seconds=1e-9), 60)
+        layout = lay_out(party.graph)
+        found = proved_from(layout, search(layout, seconds=1e-9), 60)
         assert found.proved
         assert found.value == pytest.approx(true_values(party.space, described).max())
 

@@ -15,6 +15,7 @@ from hyperpact.model.graph import Floats, Indices
 
 TIE = 1e-11  # Utilities this close differ only by rounding.
 _DIGITS = 40
+_LARGEST_SUMMED = 1000
 COUNT, STEPS, _LAST_COVER = range(3)
 
 
@@ -111,6 +112,17 @@ def emptied(archive: Archive) -> tuple[Floats, NDArray[np.int32], Indices]:
 
     No vector beats an earlier one, so admitting them again leaves only those that none beats.
     """
-    rows = np.argsort(-archive.utilities[: archive.tallies[COUNT]].sum(axis=1), kind="stable")
+    held = archive.utilities[: archive.tallies[COUNT]]
+    if len(held) and np.abs(held).max() > _LARGEST_SUMMED:  # It would round the other parties away.
+        held = np.column_stack([np.unique(column.round(11), return_inverse=True)[1] for column in held.T])
+    rows = np.argsort(-held.sum(axis=1), kind="stable")
     archive.tallies[COUNT] = archive.tallies[_LAST_COVER] = 0
     return archive.utilities[rows], archive.labels[rows], rows
+
+
+def unbeaten(vectors: Floats) -> Indices:
+    """The rows that no other beats, with one for each group that ties."""
+    archive = empty_archive(len(vectors), vectors.shape[1], label_width=0)
+    archive.utilities[:], archive.tallies[COUNT] = vectors, len(vectors)
+    ordered, labels, rows = emptied(archive)
+    return np.sort(rows[admit_all(archive, ordered, labels, TIE)])

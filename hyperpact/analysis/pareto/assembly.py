@@ -36,26 +36,18 @@ class Tour(NamedTuple):
 
 def utility_graph(party: Party, weight: float = 1.0) -> Graph:
     """The graph that pays `weight` times the party's utility, but for a constant and the cap."""
-    return party.graph.scaled(weight * _rate(party))
-
-
-def _rate(party: Party) -> float:
-    low, high, _ = party.scale
-    return 1 / (high - low) if high > low else 0.0
+    return party.search_graph.scaled(party.span and weight / party.span)
 
 
 def assembled(parties: Sequence[Party]) -> Assembly:
     sizes, count = parties[0].space.sizes, len(parties)
     copies, zero = np.tile(sizes, count), np.zeros(len(sizes), np.int32)
     graphs = [
-        replace(utility_graph(party), sizes=copies, issue=party.graph.issue + np.int32(p * len(sizes)))
+        replace(utility_graph(party), sizes=copies, issue=party.search_graph.issue + np.int32(p * len(sizes)))
         for p, party in enumerate(parties)
     ]
     layout = lay_out(joined(graphs))
-    origin = [
-        (value_of(party.layout, zero) - party.scale.min_value) * _rate(party) if _rate(party) else 1.0
-        for party in parties
-    ]
+    origin = [party.uncapped(value_of(party.layout, zero)) for party in parties]
     caps = np.array([1.0 if party.cap else np.inf for party in parties])
     per_edge = np.where(layout.constraints["kind"][layout.edges["owner"]] == CUSTOM, _CUSTOM_STEPS, 0.1)
     per_value = np.bincount(layout.edges["issue"] % len(sizes), per_edge, len(sizes)) + count

@@ -25,22 +25,26 @@ def nash_row(utilities: Floats, reservations: Floats) -> int | None:
     if not len(rows):
         return None
     means = welfare.nash(np.where(gains > 0, gains, 1.0), np.zeros_like(reservations))
-    return _best(rows, np.count_nonzero(gains, axis=1), means)
+    return _best(rows, utilities[rows], np.count_nonzero(gains, axis=1), means)
 
 
 def kalai_row(utilities: Floats, reservations: Floats) -> int | None:
-    """The point whose worst-off party gets the largest share of its ideal gain, then the largest shares."""
+    """The point whose worst-off party gets the largest share of its ideal gain, then the next party."""
     rows, gains = _rational_gains(utilities, reservations)
     if not len(rows):
         return None
     ideal = gains.max(axis=0)
     shares = np.divide(gains, ideal, out=np.ones_like(gains), where=ideal > 0)
-    return _best(rows, welfare.egalitarian(shares), welfare.utilitarian(shares))
+    return _best(rows, shares, welfare.egalitarian(shares))
 
 
 def welfare_row(utilities: Floats) -> int:
-    return int(welfare.utilitarian(utilities).argmax())
+    return _best(np.arange(len(utilities)), utilities, welfare.utilitarian(utilities))
 
 
-def _best(rows: Indices, scores: Floats | Indices, tie_breaks: Floats) -> int:
-    return int(rows[np.where(scores >= scores.max() - TIE, tie_breaks, -np.inf).argmax()])
+def _best(rows: Indices, utilities: Floats, *scores: Floats | Indices) -> int:
+    """The row that is best by each score in turn, and among ties the most even."""
+    tied = np.arange(len(rows))
+    for score in scores:
+        tied = tied[score[tied] >= score[tied].max() - TIE]
+    return int(rows[tied[np.lexsort(welfare.evenness_keys(utilities[tied]))[0]]])

@@ -15,6 +15,7 @@ from hyperpact.analysis.pareto.budget import Budget
 from hyperpact.compiled import kernel
 from hyperpact.model.graph import Floats, Indices
 from hyperpact.model.space import Point
+from hyperpact.preferences.party import Party
 from hyperpact.search.ranking import points_at
 
 MAX_LISTED = 100_000_000
@@ -26,20 +27,25 @@ class OutOfReach(Exception):
     """The exact front is too large, or takes too long."""
 
 
-def exact_points(assembly: Assembly, clusters: Sequence[Indices], limit: int, budget: Budget) -> Point:
+def exact_points(
+    parties: Sequence[Party], assembly: Assembly, clusters: Sequence[Indices], limit: int, budget: Budget
+) -> Point:
     """A contract for each point of the front. No front on the way may have over `limit` points."""
-    sizes = assembly.layout.issues["size"][: len(assembly.steps)].astype(np.int32)
+    sizes = parties[0].space.sizes
     clusters = [issues[np.argsort(sizes[issues], kind="stable")] for issues in clusters]
-    if sum(_listing_steps(assembly, sizes[issues], issues) for issues in clusters) > budget.steps:
+    lister = _Scorer(parties) if any(map(has_huge_payments, parties)) else _Tourer(assembly, sizes)
+    if any(np.log(sizes[issues]).sum() > math.log(MAX_LISTED + 0.5) for issues in clusters):
         raise OutOfReach
-    sieve = _Sieve(len(assembly.origin), limit, budget)
-    parts = [sieve.front(_listed(assembly, sizes[issues], issues, budget)) for issues in clusters]
+    if sum(map(lister.steps, clusters)) > budget.steps:
+        raise OutOfReach
+    sieve = _Sieve(len(parties), limit, budget)
+    parts = [sieve.front(lister.changes(issues, budget)) for issues in clusters]
 
-    # From the worst of every part, a sum only grows, so it can be capped on the way.
-    worst = [utilities.min(axis=0) for utilities, _ in parts]
-    front, choices = (assembly.origin + np.sum(worst - assembly.origin, axis=0))[None], []
-    for (utilities, _), least in zip(parts, worst, strict=True):
-        front, numbers = sieve.front(_sums(front, utilities - least, assembly.caps))
+    # A partial sum is at its cap if the worst of the parts to come would still leave it there.
+    worst = np.array([*(changes.min(axis=0) for changes, _ in parts), np.zeros(len(parties))])
+    front, choices = lister.base[None], []
+    for (changes, _), to_come in zip(parts, np.cumsum(worst[::-1], axis=0)[-2::-1], strict=True):
+        front, numbers = sieve.front(_sums(front, changes, assembly.caps - to_come))
         choices.append(numbers)
 
     points, rows = np.empty((len(front), len(sizes)), np.int32), np.arange(len(front))
@@ -49,23 +55,54 @@ def exact_points(assembly: Assembly, clusters: Sequence[Indices], limit: int, bu
     return points
 
 
-def _listing_steps(assembly: Assembly, sizes: NDArray[np.int32], issues: Indices) -> float:
-    if np.log(sizes).sum() > math.log(MAX_LISTED + 0.5):
-        return math.inf
-    return float(np.cumprod(sizes) / sizes @ assembly.steps[issues] * 2)
+def has_huge_payments(party: Party) -> bool:
+    """Whether adding and subtracting its payments would leave errors that look like differences."""
+    return party.search_graph is not party.function.graph or party.layout.rounding > TIE / 2 * party.span > 0
 
 
-def _listed(
-    assembly: Assembly, sizes: NDArray[np.int32], issues: Indices, budget: Budget
-) -> Iterator[Floats]:
-    """The utilities of all contracts that differ from the origin only in `issues`, the last issue fastest."""
-    count = int(sizes[:-1].prod())
-    steps = _listing_steps(assembly, sizes, issues) / count
-    stride = max(1, int(min(_BATCH / sizes[-1], _BATCH_STEPS / steps)))
-    for first in range(0, count, stride):
-        prefixes = points_at(sizes, np.arange(first, min(first + stride, count)) * sizes[-1])
-        budget.taken += len(prefixes) * steps + len(assembly.layout.edges) + len(assembly.layout.issues)
-        yield _completions(assembly, new_tour(assembly), issues, prefixes)
+class _Tourer:
+    """Lists a cluster by changing one issue at a time. `changes` are from `base`, last issue fastest."""
+
+    def __init__(self, assembly: Assembly, sizes: NDArray[np.int32]) -> None:
+        self._assembly, self._sizes, self.base = assembly, sizes, assembly.origin
+
+    def steps(self, issues: Indices) -> float:
+        sizes = self._sizes[issues]
+        return float(np.cumprod(sizes) / sizes @ self._assembly.steps[issues] * 2)
+
+    def changes(self, issues: Indices, budget: Budget) -> Iterator[Floats]:
+        assembly, sizes = self._assembly, self._sizes[issues]
+        count = int(sizes[:-1].prod())
+        steps = self.steps(issues) / count
+        stride = max(1, int(min(_BATCH / sizes[-1], _BATCH_STEPS / steps)))
+        for first in range(0, count, stride):
+            prefixes = points_at(sizes, np.arange(first, min(first + stride, count)) * sizes[-1])
+            budget.taken += len(prefixes) * steps + len(assembly.layout.edges) + len(assembly.layout.issues)
+            yield _completions(assembly, new_tour(assembly), issues, prefixes) - self.base
+
+
+class _Scorer:
+    """The same by scoring each contract afresh. Each party counts from its best, so that nothing cancels."""
+
+    def __init__(self, parties: Sequence[Party]) -> None:
+        self._parties, self._sizes = parties, parties[0].space.sizes
+        self._steps = sum(len(self._sizes) + len(party.graph.issue) for party in parties) / 2
+        self.base = np.array([party.uncapped(party.optimum.value) for party in parties])
+
+    def steps(self, issues: Indices) -> float:
+        return float(self._sizes[issues].prod()) * self._steps
+
+    def changes(self, issues: Indices, budget: Budget) -> Iterator[Floats]:
+        count, stride = int(self._sizes[issues].prod()), max(1, int(min(_BATCH, _BATCH_STEPS / self._steps)))
+        for first in range(0, count, stride):
+            positions = points_at(self._sizes[issues], np.arange(first, min(first + stride, count)))
+            columns = []
+            for party in self._parties:
+                points = np.tile(party.optimum.point, (len(positions), 1))
+                points[:, issues] = positions
+                columns.append(party.uncapped(party.function.scores(points)))
+            budget.taken += len(positions) * self._steps
+            yield np.column_stack(columns) - self.base
 
 
 @kernel

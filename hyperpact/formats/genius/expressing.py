@@ -22,10 +22,13 @@ Side = tuple[int, int, int]  # An issue, and the first and last position inside.
 
 def check_cap(party: Party) -> None:
     """Genius caps utility at 1, which must change nothing."""
-    most = party.scale.max_value + 1e-9 * (party.scale.max_value - party.scale.min_value)
+    function, most = party.function, party.score_at(1 + 1e-9)
     if party.cap or party.optimum.bound <= most:
         return
-    if party.optimum.value > most or search(party.layout, seconds=_PROOF_SECONDS, prove=True).bound > most:
+    if (
+        party.optimum.value > most
+        or function.verified(search(function.layout, seconds=_PROOF_SECONDS, prove=True)).bound > most
+    ):
         raise InputError("Genius caps utility at 1, and this one may exceed 1; accept that with `cap: true`")
 
 

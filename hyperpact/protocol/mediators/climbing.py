@@ -41,7 +41,8 @@ class Climbers:
         """Ask the parties about each climber's contract. Returns the contracts and their utilities."""
         answers = self._hearing.panel.ask("nearby", self._points)
         self._utilities, self._changes = map(np.array, zip(*answers, strict=True))
-        self._unit = float(np.abs(self._changes[:, 0]).mean() or np.abs(self._changes).max() or 1)
+        typical = np.abs(self._changes[:, 0]).clip(max=1).mean()  # A huge penalty must not count for more.
+        self._unit = float(typical or min(np.abs(self._changes).max(), 1) or 1)
         utilities = np.minimum(self._utilities.T, self._hearing.caps)
         ranking = self._hearing.objective.ranking(np.vstack((utilities, self._home_utilities)))
         rank_here, rank_at_home = np.argsort(ranking).reshape(2, -1)

@@ -11,6 +11,7 @@ from hyperpact.protocol.mediator import Hearing, Mediator, Network
 from hyperpact.protocol.mediators.climbing import Climbers
 from hyperpact.protocol.mediators.shortlist import Shortlist
 from hyperpact.protocol.mediators.sieve import acceptable_points, can_sieve
+from hyperpact.protocol.mediators.ties import evened
 from hyperpact.search.groups import IssueGroup
 
 _RUN_LENGTH = 12
@@ -47,6 +48,7 @@ def _candidates(hearing: Hearing, shortlist: Shortlist) -> Candidates:
         yield from itertools.islice(runs, (hearing.rounds + 1) // 2)
         yield from _climb(hearing, shortlist)
         if shortlist.has_deal:
+            yield from evened(hearing, shortlist)
             return
         if can_sieve(hearing.space):
             for points in acceptable_points(hearing, shortlist.utilities):

@@ -1,0 +1,45 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import hyperpact as hp
+from tests.enumeration import all_contracts
+
+SPLIT = Path(__file__).parents[1] / "cases" / "split.yaml"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_price_is_split_down_the_middle(seed):
+    assert hp.mediate(SPLIT, seed=seed).contract == {"price": 100}
+
+
+def test_the_named_points_split_it_too():
+    front = hp.frontier(SPLIT)
+    assert front.max_welfare.contract == front.nash.contract == front.kalai.contract == {"price": 100}
+
+
+def test_a_wide_issue_is_split_exactly():
+    space = hp.Space({"cents": range(100_001)})
+    parties = [
+        hp.Party(name, space, [hp.Plane(0, {"cents": slope})]) for name, slope in (("a", 1), ("b", -3))
+    ]
+    assert hp.mediate(hp.Scenario("wide", parties)).contract == {"cents": 50_000}
+
+
+@pytest.mark.parametrize("heirs", ["ab", "abc"])
+def test_items_that_all_value_alike_are_divided_most_evenly(heirs, seeds=range(6)):
+    for seed in seeds:
+        worths = np.random.default_rng(seed).integers(1, 30, 7).tolist()
+        space = hp.Space({f"item{k}": list(heirs) for k in range(len(worths))})
+        parties = [
+            hp.Party(
+                heir, space, [hp.Cube(worth, {item: heir}) for item, worth in zip(space, worths, strict=True)]
+            )
+            for heir in heirs
+        ]
+        everything = np.column_stack([party.utilities(all_contracts(space)) for party in parties])
+        evenest = max(np.sort(everything).round(9).tolist())
+        scenario = hp.Scenario("estate", parties)
+        for result in hp.mediate(scenario, seed=seed), hp.frontier(scenario).max_welfare:
+            assert sorted(result.utilities.values()) == pytest.approx(evenest), seed
