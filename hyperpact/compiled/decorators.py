@@ -29,7 +29,8 @@ class _Kernel(CPUDispatcher):
             self._cache = KernelCache(function)
 
     def _compile_for_args(self, *arguments: Any, **keywords: Any) -> Any:
-        return compile_in_background(partial(CPUDispatcher._compile_for_args, self, *arguments, **keywords))
+        inherited = super()._compile_for_args  # type: ignore[misc]
+        return compile_in_background(partial(inherited, *arguments, **keywords))
 
 
 class _ShieldedKernel(_Kernel):
