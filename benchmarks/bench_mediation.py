@@ -8,10 +8,10 @@ from harness import corpus_folder, print_table, run, timed
 
 import hyperpact as hp
 from hyperpact.model.graph import additive, joined
-from hyperpact.protocol.mediators import MEDIATORS
+from hyperpact.protocol.mediation.mediators import MEDIATORS
 from hyperpact.protocol.welfare import OBJECTIVES, Objective, acceptable
-from hyperpact.search.layout import lay_out
-from hyperpact.search.scoring import all_values
+from hyperpact.search.kernels.layout import lay_out
+from hyperpact.search.kernels.scoring import all_values
 from hyperpact.search.solver import search
 
 SEED = 52_000

@@ -8,7 +8,7 @@ from harness import print_heading, print_row, run
 from pact_draws import FIELD, OUTSIDE, REPORT, REPORT_NONLINEAR, REPORT_PAIRS, domains, draws, interval, play
 
 import hyperpact as hp
-from hyperpact.agents.pact import Pact
+from hyperpact.agents.pact.strategy import Pact
 
 RIVALS = [name for name in OUTSIDE if name.endswith(("2018", "Herb", "Atlas3", "BoulwareTBNegotiator"))]
 DISCOUNTS = (0.3, 0.5, 0.75, 0.9)
@@ -19,9 +19,9 @@ def in_negmas(draw, contestant):
     """The contestant's utility, whether there was an agreement, and the sum of the utilities."""
     import negmas
 
-    from hyperpact.agents.negmas_preferences import ufun_of
+    from hyperpact.interop.negmas.preferences import ufun_of
     from hyperpact.negmas import as_negmas
-    from hyperpact.protocol.seeding import seeded_globals
+    from hyperpact.protocol.negotiation.seeding import seeded_globals
 
     def negotiator(name):
         module, _, member = name.rpartition(".")

@@ -20,9 +20,9 @@ from hyperpact.actors.deployment import Deployment
 from hyperpact.actors.network import Network
 from hyperpact.actors.nodes import sealed
 from hyperpact.formats import packed
-from hyperpact.search.mail import Mailbox
-from hyperpact.search.placement import sharded
-from hyperpact.search.shard import Goal, Shard, Task
+from hyperpact.search.distributed.channel import Channel
+from hyperpact.search.distributed.placement import sharded
+from hyperpact.search.distributed.shard import Phase, Shard, Task
 
 MB = 1e6
 
@@ -171,8 +171,8 @@ def bytes_at_random(constraints, shards):
 def bytes_of_a_step(graph, shards):
     placement, size = sharded(graph, shards), 0
     for number in range(shards):
-        box = Mailbox(number, Shard(placement.part(number), graph.select(placement.constraints(number))))
-        box.begin(0, Task(Goal.SEARCH, 10, sweeps=2))
+        box = Channel(number, Shard(placement.part(number), graph.select(placement.constraints(number))))
+        box.begin(0, Task(Phase.SEARCH, 10, sweeps=2))
         size += sum(len(sealed(letter)) for letter in box.turn().values())
     return size
 
@@ -185,7 +185,7 @@ def step_on_ray(graph, shards):
 
     with crew_on("local") as crew:
         network = Deployment(crew, graph, shards).network
-        task = Task(Goal.SEARCH, 12, sweeps=2, lockstep=True)
+        task = Task(Phase.SEARCH, 12, sweeps=2, lockstep=True)
         network.search(task._replace(steps=1))
         before, updates = spent(), network.updates
         network.search(task)

@@ -13,7 +13,7 @@ import numpy as np
 from harness import corpus_folder, print_heading, print_row, run, timed
 
 import hyperpact as hp
-from hyperpact.search.annealing import Cooling
+from hyperpact.search.local.annealing import Cooling
 from hyperpact.search.solver import search_by_annealing
 
 ROOT = Path(__file__).parents[1]

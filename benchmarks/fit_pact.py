@@ -10,7 +10,7 @@ import numpy as np
 from pact_draws import FIELD, OUTSIDE, TUNING, TUNING_PAIRS, draws, play
 from sklearn.linear_model import LogisticRegression
 
-from hyperpact.agents.acceptance import WEIGHTS, Ledger, Opponent, time_features
+from hyperpact.agents.pact.acceptance import WEIGHTS, Ledger, Opponent, time_features
 
 ROUNDS = 180
 

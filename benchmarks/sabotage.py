@@ -11,7 +11,7 @@ import psutil
 import ray
 from ray._private.state import actors
 
-from hyperpact.protocol.mediators.max_sum import MaxSum
+from hyperpact.protocol.mediation.mediators.max_sum import MaxSum
 
 
 def live_actors(*class_names):

@@ -1,5 +1,4 @@
 from .actors.runtime import connect as connect
-from .agents.sparse_gp import SPGPRegressor as SPGPRegressor
 from .api.checking import Check as Check
 from .api.checking import check as check
 from .api.frontiers import Frontier as Frontier
@@ -23,6 +22,7 @@ from .api.tournaments import tournament as tournament
 from .errors import HyperpactError as HyperpactError
 from .errors import InputError as InputError
 from .errors import InputWarning as InputWarning
+from .gp.regressor import SPGPRegressor as SPGPRegressor
 from .model.constraints import Bell as Bell
 from .model.constraints import Constraint as Constraint
 from .model.constraints import Cube as Cube
@@ -33,9 +33,9 @@ from .model.space import Space as Space
 from .preferences.generator import generate as generate
 from .preferences.party import Party as Party
 from .preferences.scenario import Scenario as Scenario
-from .protocol.mediator import Mediator as Mediator
-from .protocol.strategy import Accept as Accept
-from .protocol.strategy import Offer as Offer
-from .protocol.strategy import Strategy as Strategy
-from .protocol.strategy import View as View
-from .protocol.strategy import WalkAway as WalkAway
+from .protocol.mediation.mediator import Mediator as Mediator
+from .protocol.negotiation.strategy import Accept as Accept
+from .protocol.negotiation.strategy import Offer as Offer
+from .protocol.negotiation.strategy import Strategy as Strategy
+from .protocol.negotiation.strategy import View as View
+from .protocol.negotiation.strategy import WalkAway as WalkAway

@@ -6,12 +6,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from hyperpact.agents.importing import Origin, import_path_kept
 from hyperpact.agents.lookup import DEFAULT, Maker, StrategyLike, find_strategy
-from hyperpact.agents.negmas_preferences import Outcomes, negmas, party_of, reserved_value, worth
 from hyperpact.errors import InputError, whole
-from hyperpact.protocol.records import ACCEPT, AGREEMENT, DEADLINE, OFFER, WALK_AWAY, Deadline, Record
-from hyperpact.protocol.seats import local_seat
+from hyperpact.interop.negmas.preferences import Outcomes, negmas, party_of, reserved_value, worth
+from hyperpact.protocol.negotiation.records import (
+    ACCEPT,
+    AGREEMENT,
+    DEADLINE,
+    OFFER,
+    WALK_AWAY,
+    Deadline,
+    Record,
+)
+from hyperpact.protocol.negotiation.seats import local_seat
+from hyperpact.user_code.importing import Origin, import_path_kept
 
 _RESPONSES = negmas.ResponseType
 

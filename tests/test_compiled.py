@@ -76,7 +76,7 @@ INTERRUPTED = """
 import os, signal, subprocess, sys
 import numpy as np
 from hyperpact.compiled import check_signals, kernel
-from hyperpact.search.standing import Progress
+from hyperpact.search.incumbent import Progress
 
 @kernel
 def drawn(count: int) -> tuple:

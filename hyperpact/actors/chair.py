@@ -11,9 +11,9 @@ from hyperpact.actors.network import Network, answers
 from hyperpact.errors import HyperpactError
 from hyperpact.model.graph import Floats, Indices
 from hyperpact.model.space import Point
-from hyperpact.protocol.mediation import Terms, run_mediation
+from hyperpact.protocol.mediation.session import Terms, run_mediation
 from hyperpact.protocol.wire import decode, encode
-from hyperpact.search.shard import Goal, Task
+from hyperpact.search.distributed.shard import Phase, Task
 
 _STEPS, _SWEEPS = 30, 2  # The most that a node takes in one search, and the sweeps in each.
 
@@ -56,7 +56,7 @@ class _Hall:
         """Max-sum among the nodes, with a weight for each party. Returns its contracts, best first."""
         assert self._epoch.nodes is not None
         network, owners = self._epoch.nodes
-        task = Task(Goal.SEARCH, steps=_STEPS, seed=int(self._seeds.integers(2**31)), sweeps=_SWEEPS)
+        task = Task(Phase.SEARCH, steps=_STEPS, seed=int(self._seeds.integers(2**31)), sweeps=_SWEEPS)
         before = network.messages
         with self._noting_losses():
             points, values = network.search(task, (weights / weights.mean())[owners].tolist())

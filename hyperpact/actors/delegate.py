@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hyperpact.preferences.party import Party
-from hyperpact.protocol.panel import Agent, LocalPanel, warm_up
+from hyperpact.protocol.mediation.panel import Agent, LocalPanel, warm_up
 from hyperpact.protocol.wire import decode, encode
 
 

@@ -13,7 +13,7 @@ from hyperpact.actors.shipping import Parcel
 from hyperpact.errors import HyperpactError, InputError
 from hyperpact.formats.packed import sources
 from hyperpact.model.graph import Graph
-from hyperpact.search.placement import Placement, grouped, per_node, sharded
+from hyperpact.search.distributed.placement import Placement, grouped, per_node, sharded
 
 Result = TypeVar("Result")
 

@@ -21,8 +21,8 @@ from hyperpact.errors import HyperpactError
 from hyperpact.model.graph import Graph, Indices, joined
 from hyperpact.preferences.party import Party
 from hyperpact.preferences.scenario import Scenario
-from hyperpact.protocol.mediation import Minutes, Terms
-from hyperpact.protocol.panel import warm_up
+from hyperpact.protocol.mediation.panel import warm_up
+from hyperpact.protocol.mediation.session import Minutes, Terms
 from hyperpact.protocol.wire import decode
 
 _MOST_EPOCHS = 10

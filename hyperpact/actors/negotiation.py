@@ -15,9 +15,9 @@ from hyperpact.actors.shipping import Parcel
 from hyperpact.agents.lookup import Maker
 from hyperpact.errors import HyperpactError
 from hyperpact.preferences.party import Party
-from hyperpact.protocol.alternating import Outcome, SeatFailure, SeatLate, Watch, referee
-from hyperpact.protocol.records import Deadline, PlainMove, Record
-from hyperpact.protocol.seats import prepare
+from hyperpact.protocol.negotiation.records import Deadline, PlainMove, Record
+from hyperpact.protocol.negotiation.referee import Outcome, SeatFailure, SeatLate, Watch, referee
+from hyperpact.protocol.negotiation.seats import prepare
 from hyperpact.protocol.wire import decode, encode
 
 _GRACE_SECONDS = 3.0  # For an actor to report by itself that a strategy ran out of time.

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from hyperpact.agents.importing import Origin
 from hyperpact.agents.lookup import Maker
 from hyperpact.preferences.party import Party
-from hyperpact.protocol.alternating import SeatFailure, SeatLate
-from hyperpact.protocol.records import Deadline, Record
-from hyperpact.protocol.seats import local_seat, prepare
-from hyperpact.protocol.seeding import seed_globals
+from hyperpact.protocol.negotiation.records import Deadline, Record
+from hyperpact.protocol.negotiation.referee import SeatFailure, SeatLate
+from hyperpact.protocol.negotiation.seats import local_seat, prepare
+from hyperpact.protocol.negotiation.seeding import seed_globals
 from hyperpact.protocol.wire import decode, encode
+from hyperpact.user_code.importing import Origin
 
 ANSWERED, FAILED, LATE = range(3)
 

@@ -12,9 +12,9 @@ from ray.exceptions import ActorUnavailableError, RayTaskError
 from hyperpact.actors.crew import Actor
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point
-from hyperpact.search.mail import LetterOutOfTurn, Status
-from hyperpact.search.placement import Numbers
-from hyperpact.search.shard import Bound, Goal, Task
+from hyperpact.search.distributed.channel import MessageOutOfTurn, Status
+from hyperpact.search.distributed.placement import Numbers
+from hyperpact.search.distributed.shard import Bound, Phase, Task
 
 _SECONDS_IN_THE_POST = 30  # Idle actors that still miss a letter after so long will never get it.
 
@@ -52,7 +52,7 @@ class Network:
         return self._candidates(weights)
 
     def polish(self, task: Task, points: Point) -> Candidates:
-        self._run(task._replace(goal=Goal.POLISH, sweeps=0), points)
+        self._run(task._replace(phase=Phase.POLISH, sweeps=0), points)
         return self._candidates(None)
 
     def _candidates(self, weights: Sequence[float] | None) -> Candidates:
@@ -76,7 +76,7 @@ class Network:
         self._ask("wake")
         statuses = self._settled(started)
         self.step_seconds = (time.perf_counter() - started) / max(status.steps for status in statuses)
-        copies = self._shape[0] if task.goal == Goal.SEARCH else 1
+        copies = self._shape[0] if task.phase == Phase.SEARCH else 1
         for member, status in zip(self.members, statuses, strict=True):
             self.messages += status.sent
             self.updates += status.steps * task.sweeps * member.constraint_count * copies
@@ -106,6 +106,6 @@ def answers(calls: Iterable[ray.ObjectRef]) -> list[Any]:
     try:
         return ray.get(list(calls))
     except RayTaskError as error:
-        if isinstance(error.cause, LetterOutOfTurn):  # A large letter is lost with its sender.
+        if isinstance(error.cause, MessageOutOfTurn):  # A large letter is lost with its sender.
             raise ActorUnavailableError(str(error.cause), None) from None
         raise error.cause from error

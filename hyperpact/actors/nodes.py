@@ -10,10 +10,10 @@ import numpy as np
 from hyperpact.formats.packed import Source
 from hyperpact.model.graph import Floats, Graph, Indices, additive
 from hyperpact.model.space import Point
-from hyperpact.search.links import Changes
-from hyperpact.search.mail import Letter, Mailbox, Status
-from hyperpact.search.placement import Numbers, Part, per_node
-from hyperpact.search.shard import Bound, Goal, News, Shard, Task
+from hyperpact.search.distributed.channel import Channel, Message, Status
+from hyperpact.search.distributed.deltas import Changes
+from hyperpact.search.distributed.placement import Numbers, Part, per_node
+from hyperpact.search.distributed.shard import Bound, Delta, Phase, Shard, Task
 
 _decode = msgspec.msgpack.Decoder(tuple[int, int, int, int, list[memoryview], bool]).decode
 
@@ -28,7 +28,7 @@ class ShardActor:
         load_kernels()
 
     def load(self, part: Part, constraints: Graph) -> None:
-        self._mailbox = Mailbox(self._number, Shard(part, constraints))
+        self._mailbox = Channel(self._number, Shard(part, constraints))
 
     def load_from_file(self, part: Part, source: Source, sizes: Numbers, constraints: Indices) -> bool:
         """False if this machine does not have the file."""
@@ -99,19 +99,19 @@ class ConstraintActor(ShardActor):
     """A shard that owns no issues."""
 
 
-def sealed(letter: Letter) -> bytes:
+def sealed(letter: Message) -> bytes:
     """Letters run to megabytes, so their arrays are copied once here and not at all on arrival."""
-    arrays = (*letter.news.changes, letter.news.positions) if letter.news else ()
+    arrays = (*letter.delta.changes, letter.delta.positions) if letter.delta else ()
     return msgspec.msgpack.encode((*letter[:4], [array.data for array in arrays], letter.finished))
 
 
-def _opened(data: bytes) -> Letter:
+def _opened(data: bytes) -> Message:
     epoch, sender, number, receipt, buffers, finished = _decode(data)
-    news = None
+    delta = None
     if buffers:
         issues, words, positions = (np.frombuffer(buffer, np.uint32) for buffer in buffers)
-        news = News(Changes(issues, words), positions.astype(np.int32))
-    return Letter(epoch, sender, number, receipt, news, finished)
+        delta = Delta(Changes(issues, words), positions.astype(np.int32))
+    return Message(epoch, sender, number, receipt, delta, finished)
 
 
 def load_kernels() -> None:
@@ -119,11 +119,11 @@ def load_kernels() -> None:
     graph = additive(np.array([2], np.int32), np.arange(2.0))
     placement = per_node(graph)
     shard = Shard(placement.part(0), graph)
-    for goal in Goal:
-        start = np.zeros((placement.copies, 1), np.int32) if goal == Goal.POLISH else None
-        shard.begin(Task(goal, 1), start)
+    for phase in Phase:
+        start = np.zeros((placement.copies, 1), np.int32) if phase == Phase.POLISH else None
+        shard.begin(Task(phase, 1), start)
         shard.step(1.0)
-        if news := _opened(sealed(Letter(0, 0, 1, 0, shard.tell(1), False))).news:
-            shard.hear(1, news)
+        if delta := _opened(sealed(Message(0, 0, 1, 0, shard.tell(1), False))).delta:
+            shard.hear(1, delta)
         shard.values(np.zeros((1, 1), np.int32))
         shard.positions()

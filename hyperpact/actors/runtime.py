@@ -17,7 +17,7 @@ from hyperpact.actors.environment import setting
 from hyperpact.actors.interrupts import deferring_interrupts
 from hyperpact.actors.local import node_process, private_variables
 from hyperpact.errors import HyperpactError, InputError
-from hyperpact.protocol.seeding import globals_kept
+from hyperpact.protocol.negotiation.seeding import globals_kept
 
 _SECONDS_TO_ANSWER = 10
 

@@ -12,9 +12,9 @@ from hyperpact.actors.deployment import Deployment, retrying
 from hyperpact.actors.network import Candidates
 from hyperpact.actors.pooling import checked_actors
 from hyperpact.model.graph import Graph
-from hyperpact.search.placement import MOST_COPIES
-from hyperpact.search.shard import Bound, Goal, Task
-from hyperpact.search.standing import Found, Progress, to_beat
+from hyperpact.search.distributed.placement import MOST_COPIES
+from hyperpact.search.distributed.shard import Bound, Phase, Task
+from hyperpact.search.incumbent import Progress, SearchResult, to_beat
 
 _SWEEPS_PER_STEP = 2
 # Rough costs in seconds. The effort follows from these and not from a clock, so that a seed fixes the result.
@@ -26,7 +26,7 @@ _STEPS_KEPT_FOR_POLISHING = 4
 
 def search_on_ray(
     graph: Graph, *, ray: str, actors: str | int | None, seconds: float | None, seed: int, schedule: str
-) -> tuple[Found, dict[str, int], int]:
+) -> tuple[SearchResult, dict[str, int], int]:
     """What was found, how many actors hold issues and constraints, and how many letters they exchanged."""
     wanted = checked_actors(actors)
     with crew_on(ray) as crew:
@@ -35,7 +35,7 @@ def search_on_ray(
         job.run()
         network = deployment.network
         sweeps = network.updates / max(len(graph), 1)
-        found = Found(job.point, job.value, job.trace[-1].bound, job.proved, sweeps, tuple(job.trace))
+        found = SearchResult(job.point, job.value, job.trace[-1].bound, job.proved, sweeps, tuple(job.trace))
         return found, crew.counts | deployment.counts, network.messages
 
 
@@ -43,7 +43,7 @@ class _Job:
     def __init__(self, deployment: Deployment, seconds: float, seed: int, lockstep: bool) -> None:
         self._deployment, self._network, self._seconds = deployment, deployment.network, seconds
         self._rng = np.random.default_rng(seed)
-        self._task = Task(Goal.BOUND, 1, sweeps=_SWEEPS_PER_STEP, lockstep=lockstep)
+        self._task = Task(Phase.BOUND, 1, sweeps=_SWEEPS_PER_STEP, lockstep=lockstep)
         self._bound = Bound(math.inf, 0.0, False)
         self.point, self.value = np.zeros(0, np.int32), -math.inf
         self.trace: list[Progress] = []
@@ -102,7 +102,7 @@ class _Job:
             steps = math.inf
         seconds = max(left - _STEPS_KEPT_FOR_POLISHING * step, 0.7 * left)
         seed = int(self._rng.integers(2**63))
-        task = self._task._replace(goal=Goal.SEARCH, steps=steps, seconds=seconds, seed=seed)
+        task = self._task._replace(phase=Phase.SEARCH, steps=steps, seconds=seconds, seed=seed)
         found = self._network.search(task)
         self._keep(found)
         if not self.proved and self._left() > step:

@@ -15,8 +15,8 @@ from hyperpact.actors.crew import Actor
 from hyperpact.actors.runtime import connect
 from hyperpact.actors.shipping import Parcel
 from hyperpact.errors import HyperpactError, InputError
-from hyperpact.protocol.alternating import Outcome
-from hyperpact.protocol.records import FAILURE
+from hyperpact.protocol.negotiation.records import FAILURE
+from hyperpact.protocol.negotiation.referee import Outcome
 from hyperpact.tournaments.arena import LARGEST_BATCH, Arena
 from hyperpact.tournaments.isolation import play_isolated
 from hyperpact.tournaments.store import Row

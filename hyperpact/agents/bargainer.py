@@ -4,9 +4,9 @@ from abc import abstractmethod
 
 import numpy as np
 
-from hyperpact.agents.opponents import News, Opponents, worths
+from hyperpact.agents.opponent_models.frequency import News, Opponents, worths
 from hyperpact.model.space import Contract, Point
-from hyperpact.protocol.strategy import Accept, Move, Offer, Strategy, View, WalkAway
+from hyperpact.protocol.negotiation.strategy import Accept, Move, Offer, Strategy, View, WalkAway
 
 _CANDIDATES = 32
 _FINEST_PACE = 1000  # In real time, closing moves are timed as if there were at most this many rounds.

@@ -10,13 +10,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from hyperpact.agents.field import STRATEGIES as FIELD
-from hyperpact.agents.importing import Origin, locate
 from hyperpact.errors import InputError, unknown
-from hyperpact.protocol.strategy import Strategy
+from hyperpact.protocol.negotiation.strategy import Strategy
+from hyperpact.user_code.importing import Origin, locate
 
 DEFAULT = "pact"
 BUILT_IN = {
-    "pact": "hyperpact.agents.pact:Pact",
+    "pact": "hyperpact.agents.pact.strategy:Pact",
     "boulware": "hyperpact.agents.timed:Boulware",
     "linear": "hyperpact.agents.timed:Linear",
     "conceder": "hyperpact.agents.timed:Conceder",
@@ -93,7 +93,7 @@ def _from_text(text: str, kind: Kind) -> Maker:
     if kind is STRATEGY and target.startswith(_NEGMAS):
         target = target.removeprefix(_NEGMAS)
         module, _, name = target.rpartition(":" if ":" in target else ".")
-        guest = locate("hyperpact.agents.negmas_guest:NegmasGuest").load()
+        guest = locate("hyperpact.interop.negmas.guest:NegmasGuest").load()
         return Maker(text, guest.of(locate(f"{module or 'negmas'}:{name}"), parameters))
     if ":" not in target and target not in kind.built_in:
         if target.lower().endswith(".py"):

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from hyperpact.agents.importing import import_path_kept
 from hyperpact.agents.lookup import Kind, find
 from hyperpact.api.scenarios import as_scenario
 from hyperpact.api.shown import Shown
@@ -15,11 +14,12 @@ from hyperpact.files import PathLike, check_report
 from hyperpact.model.domains import Value
 from hyperpact.model.graph import Floats
 from hyperpact.preferences.scenario import Scenario
-from hyperpact.protocol.mediation import Minutes, Terms, run_mediation
-from hyperpact.protocol.mediator import Mediator
-from hyperpact.protocol.mediators import MEDIATORS
-from hyperpact.protocol.panel import Agent, LocalPanel
+from hyperpact.protocol.mediation.mediator import Mediator
+from hyperpact.protocol.mediation.mediators import MEDIATORS
+from hyperpact.protocol.mediation.panel import Agent, LocalPanel
+from hyperpact.protocol.mediation.session import Minutes, Terms, run_mediation
 from hyperpact.protocol.welfare import OBJECTIVES, Objective, rank_weighted, utilitarian
+from hyperpact.user_code.importing import import_path_kept
 
 MAX_ROUNDS = 1_000_000
 

@@ -5,7 +5,6 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
-from hyperpact.agents.importing import Origin, import_path_kept
 from hyperpact.agents.lookup import BUILT_IN, DEFAULT, StrategyLike, find_strategy, summary
 from hyperpact.api.scenarios import as_scenario
 from hyperpact.api.shown import Shown
@@ -13,12 +12,13 @@ from hyperpact.errors import InputError, positive, whole
 from hyperpact.files import PathLike, check_report
 from hyperpact.model.domains import Value
 from hyperpact.preferences.scenario import Scenario
-from hyperpact.protocol.alternating import Watch, referee
-from hyperpact.protocol.records import deadline_of
-from hyperpact.protocol.seats import local_seats
-from hyperpact.protocol.seeding import seeded_globals
-from hyperpact.protocol.strategy import Turn
-from hyperpact.protocol.trace import Trace
+from hyperpact.protocol.negotiation.records import deadline_of
+from hyperpact.protocol.negotiation.referee import Watch, referee
+from hyperpact.protocol.negotiation.seats import local_seats
+from hyperpact.protocol.negotiation.seeding import seeded_globals
+from hyperpact.protocol.negotiation.strategy import Turn
+from hyperpact.protocol.negotiation.trace import Trace
+from hyperpact.user_code.importing import Origin, import_path_kept
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from hyperpact.preferences.bundles import best_points
 from hyperpact.preferences.generator import generate
 from hyperpact.preferences.party import Party
 from hyperpact.search.budget import Budget
+from hyperpact.search.incumbent import Progress, SearchResult
 from hyperpact.search.solver import PROOF_SECONDS, proved_from, search, search_by_annealing
-from hyperpact.search.standing import Found, Progress
 
 METHODS = ("max-sum", "anneal")
 SCHEDULES = ("async", "sync")
@@ -144,7 +144,7 @@ def _bid(party: Party, point: Point) -> Bid:
 
 
 def _best_bids(
-    party: Party, found: Found, top: int, apart: int, seconds: float | None
+    party: Party, found: SearchResult, top: int, apart: int, seconds: float | None
 ) -> tuple[list[Bid], float]:
     """The bids, best first, and the time of the whole job."""
     spent = found.trace[-1].seconds

@@ -11,7 +11,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from hyperpact.agents.importing import import_path_kept
 from hyperpact.agents.lookup import Maker, StrategyLike, find_strategy, split_strategies
 from hyperpact.analysis.findings import leader
 from hyperpact.analysis.games import Game, empirical_game
@@ -21,12 +20,13 @@ from hyperpact.api.shown import Shown
 from hyperpact.errors import InputError, positive, unknown, whole
 from hyperpact.files import PathLike, check_not_source, check_report, check_writable
 from hyperpact.preferences.scenario import Scenario
-from hyperpact.protocol.records import deadline_of
+from hyperpact.protocol.negotiation.records import deadline_of
 from hyperpact.tournaments import store
 from hyperpact.tournaments.arena import Arena, play_here
 from hyperpact.tournaments.digests import code_digests, scenario_digest, strategy_digest
 from hyperpact.tournaments.plan import Plan
 from hyperpact.tournaments.results import Failure, draws_of, failures_of, write_csv
+from hyperpact.user_code.importing import import_path_kept
 
 DEFAULT_DRAWS = 120
 DEFAULT_TURN_SECONDS = 10.0

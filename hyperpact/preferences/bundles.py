@@ -10,10 +10,10 @@ from hyperpact.model.space import Contract, Point
 from hyperpact.preferences.party import Party
 from hyperpact.preferences.queries import ListedQueries
 from hyperpact.search.budget import Budget
-from hyperpact.search.layout import Layout
-from hyperpact.search.peaks import peaks_around, tries_apart
-from hyperpact.search.ranking import descending, first_apart
-from hyperpact.search.scoring import value_of, values_of
+from hyperpact.search.kernels.layout import Layout
+from hyperpact.search.kernels.scoring import value_of, values_of
+from hyperpact.search.queries.diverse import peaks_around, tries_apart
+from hyperpact.search.queries.k_best import descending, first_apart
 
 T = TypeVar("T")
 

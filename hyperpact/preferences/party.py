@@ -13,8 +13,8 @@ from hyperpact.model.packing import pack
 from hyperpact.model.space import Contract, Point, Space
 from hyperpact.model.unpacking import unpack
 from hyperpact.preferences.scale import Scale, ScaleSearch
-from hyperpact.search.layout import Layout, lay_out
-from hyperpact.search.standing import Found
+from hyperpact.search.incumbent import SearchResult
+from hyperpact.search.kernels.layout import Layout, lay_out
 from hyperpact.search.value_function import ValueFunction
 
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ class Party:
         return ScaleSearch(self.name, self.function, self.given_min, self.given_max)
 
     @property
-    def optimum(self) -> Found:
+    def optimum(self) -> SearchResult:
         """The best contract that a fixed, seeded effort finds, and its score."""
         return self.scale_search.optimum
 

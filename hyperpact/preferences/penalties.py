@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hyperpact.model.graph import Floats, Graph, Indices, Kind
-from hyperpact.search.magnitudes import extremes, per_cell
+from hyperpact.search.kernels.magnitudes import extremes, per_cell
 from hyperpact.search.value_function import ValueFunction
 
 NEVER, UNCLEAR = 100, 10  # As multiples of the range of everything else.

@@ -13,14 +13,14 @@ from hyperpact.errors import InputError
 from hyperpact.model.graph import Floats, Graph, additive
 from hyperpact.model.space import Contract, Point
 from hyperpact.preferences.party import Party
-from hyperpact.search.bands import wander
-from hyperpact.search.chance import chance_from
-from hyperpact.search.layout import Layout, lay_out, restricted
-from hyperpact.search.peaks import peaks_around
-from hyperpact.search.ranking import descending, points_at
-from hyperpact.search.scoring import value_of, values_of
+from hyperpact.search.kernels.layout import Layout, lay_out, restricted
+from hyperpact.search.kernels.rng import rng_from
+from hyperpact.search.kernels.scoring import value_of, values_of
+from hyperpact.search.queries.above_level import best_above
+from hyperpact.search.queries.diverse import peaks_around
+from hyperpact.search.queries.k_best import descending, points_at
+from hyperpact.search.queries.sampling import wander
 from hyperpact.search.solver import search
-from hyperpact.search.tradeoffs import best_above
 
 _SAMPLE_TRIES = 8
 _PEAK_SLOTS = 100_000  # The messages of all the searches for further peaks.
@@ -156,7 +156,7 @@ class SearchedQueries(Queries):
         if level > self._peak_utilities[0]:
             return self._best.copy()
         party, value = self._party, self._least_value(level)
-        point = best_above(party.layout, score, value, self._peaks[0], chance_from(0))
+        point = best_above(party.layout, score, value, self._peaks[0], rng_from(0))
         # The layout pays too much for a huge penalty, and rounds differently.
         is_above = party.capped(party.function.score(point)) >= level
         return self._space.contract_at(point) if is_above else self._best.copy()
@@ -179,7 +179,7 @@ class SearchedQueries(Queries):
         if not len(starts):
             return starts, np.zeros(0)
         ceiling = math.inf if high >= 1 and party.cap else party.score_at(high)
-        chance = chance_from(rng.integers(2**63))
+        chance = rng_from(rng.integers(2**63))
         points = wander(party.layout, rng.permutation(starts), self._least_value(low), ceiling, count, chance)
         return points, party.capped(party.function.scores(points))
 

@@ -8,7 +8,7 @@ from hyperpact.errors import InputError
 from hyperpact.model.graph import joined
 from hyperpact.model.space import Point
 from hyperpact.preferences.penalties import Penalties, Split, find_penalties
-from hyperpact.search.standing import Found
+from hyperpact.search.incumbent import SearchResult
 from hyperpact.search.value_function import ValueFunction
 
 _FURTHER_SEARCHES = 24
@@ -36,7 +36,7 @@ class ScaleSearch:
         self._name, self._function, self._given_low, self._given_high = name, function, low, high
 
     @cached_property
-    def optimum(self) -> Found:
+    def optimum(self) -> SearchResult:
         return self._function.maximum()
 
     @cached_property
@@ -72,7 +72,7 @@ class ScaleSearch:
         return high.value - low.value if is_given else high.score - low.score
 
     @cached_property
-    def _worst(self) -> Found:
+    def _worst(self) -> SearchResult:
         return self._negated().maximum()
 
     def _negated(self) -> ValueFunction:
@@ -81,10 +81,12 @@ class ScaleSearch:
     def _given(self, value: float | None) -> End | None:
         return None if value is None else End(value, value - self._function.origin, True)
 
-    def _at(self, found: Found) -> End:
+    def _at(self, found: SearchResult) -> End:
         return End(self._function.value(found.point), self._function.score(found.point), found.proved)
 
-    def _beyond(self, function: ValueFunction, found: Found, fits: Callable[[End], bool], sign: int) -> End:
+    def _beyond(
+        self, function: ValueFunction, found: SearchResult, fits: Callable[[End], bool], sign: int
+    ) -> End:
         """An end from further searches, or else from their bound. Only a proof may refuse a scale."""
         end = self._at(found := _improved(function, found))
         gap = sign * (found.bound - found.value)
@@ -120,7 +122,7 @@ class ScaleSearch:
         return self._function.score(self._worst.point) >= score
 
 
-def _improved(function: ValueFunction, found: Found) -> Found:
+def _improved(function: ValueFunction, found: SearchResult) -> SearchResult:
     for seed in range(1, _FURTHER_SEARCHES + 1):
         if found.proved:
             break

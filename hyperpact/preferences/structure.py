@@ -4,8 +4,8 @@ import numpy as np
 
 from hyperpact.model.graph import Graph, Kind
 from hyperpact.preferences.party import Party
-from hyperpact.search.solver import glance
-from hyperpact.search.walks import move_gains
+from hyperpact.search.local.moves import move_gains
+from hyperpact.search.solver import single_run
 
 _MOST_SAMPLES = 64
 _SAMPLED_SLOTS = 20_000_000
@@ -20,7 +20,7 @@ def importance(party: Party) -> dict[str, float]:
     space, layout, firsts = party.space, party.layout, party.space.starts[:-1]
     samples = np.clip(_SAMPLED_SLOTS // (layout.slots + len(layout.unary)), 1, _MOST_SAMPLES)
     points = np.random.default_rng(0).integers(space.sizes, size=(samples, len(space)), dtype=np.int32)
-    gains = np.array([move_gains(layout, point) for point in (glance(layout).point, *points)])
+    gains = np.array([move_gains(layout, point) for point in (single_run(layout).point, *points)])
     gaps = np.maximum.reduceat(gains, firsts, axis=1) - np.minimum.reduceat(gains, firsts, axis=1)
     effects = gaps[0] + gaps[1:].mean(axis=0)
     shares = effects / (effects.sum() or 1.0)

@@ -15,8 +15,8 @@ from hyperpact.model.space import Point
 from hyperpact.preferences.party import Party
 from hyperpact.report.page import Plot, counted
 from hyperpact.report.style import BLUE, GREY, INK, RED, label, legend
-from hyperpact.search.layout import lay_out
-from hyperpact.search.scoring import value_of
+from hyperpact.search.kernels.layout import lay_out
+from hyperpact.search.kernels.scoring import value_of
 
 _MOST_ISSUES = 60
 _MOST_CONSTRAINTS = 160

@@ -12,8 +12,8 @@ from hyperpact.analysis.frontier import find_front
 from hyperpact.model.domains import Value
 from hyperpact.model.graph import Floats, Indices
 from hyperpact.preferences.scenario import Scenario
-from hyperpact.protocol import records
-from hyperpact.protocol.trace import Trace
+from hyperpact.protocol.negotiation import records
+from hyperpact.protocol.negotiation.trace import Trace
 from hyperpact.report import outcomes
 from hyperpact.report.forecasts import forecast_plots
 from hyperpact.report.outcomes import Marks

@@ -15,7 +15,7 @@ from hyperpact.report.hypergraph import hypergraph_plot
 from hyperpact.report.outcomes import contract_table
 from hyperpact.report.page import Block, Page, Plot, Table, duration
 from hyperpact.report.style import BLUE, RED, label, legend, spaced
-from hyperpact.search.standing import Progress
+from hyperpact.search.incumbent import Progress
 
 _MOST_ISSUES = 15
 _MOST_STEPS = 1000

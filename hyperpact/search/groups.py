@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point
-from hyperpact.search.layout import Layout, aligned_zeros, unpadded
-from hyperpact.search.sweeps import Rule, sweep_times
+from hyperpact.search.kernels.layout import Layout, aligned_zeros, unpadded
+from hyperpact.search.kernels.sweep import UpdateRule, sweep_times
 
 
 class ConstraintGroup:
@@ -27,7 +27,7 @@ class ConstraintGroup:
         self._beliefs = aligned_zeros(len(layout.unary))
         self._beliefs[:] = layout.unary
 
-    def sweep(self, outside: Floats, rule: Rule, times: int = 1) -> Floats:
+    def sweep(self, outside: Floats, rule: UpdateRule, times: int = 1) -> Floats:
         """This group's messages to each issue, summed, given the sum of all other groups' messages.
 
         The answer replaces the group's last one, so a repeated or lost answer does no harm. After a sweep

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hyperpact.search.annealing import Cooling, anneal, quench
-from hyperpact.search.bounds import Dual
 from hyperpact.search.budget import Budget
-from hyperpact.search.layout import Layout
-from hyperpact.search.maxsum import MaxSum, Run
-from hyperpact.search.proofs import Proof
-from hyperpact.search.standing import Found, Standing
-from hyperpact.search.trees import solve_forest
+from hyperpact.search.exact.branch_and_bound import Proof
+from hyperpact.search.exact.dual_bound import Dual
+from hyperpact.search.exact.trees import solve_forest
+from hyperpact.search.incumbent import Incumbent, SearchResult
+from hyperpact.search.kernels.layout import Layout
+from hyperpact.search.local.annealing import Cooling, anneal, quench
+from hyperpact.search.max_sum import MaxSum, Run
 
 PROOF_SECONDS = 60.0  # When a proof is asked for without a limit.
 
@@ -37,14 +37,14 @@ def search(
     seed: int = 0,
     prove: bool = False,
     synchronous: bool = False,
-) -> Found:
+) -> SearchResult:
     """Max-sum until `seconds` have passed or the result is proved. Without them, the effort is fixed."""
-    standing = _standing(layout, seconds, prove)
-    if not standing.proved:
-        solve_forest(standing)
-    if not standing.proved and _has_time_for_a_run(standing):
-        _pass_messages(standing, MaxSum(standing, seed, synchronous), prove)
-    return _found(standing)
+    incumbent = _incumbent(layout, seconds, prove)
+    if not incumbent.proved:
+        solve_forest(incumbent)
+    if not incumbent.proved and _has_time_for_a_run(incumbent):
+        _pass_messages(incumbent, MaxSum(incumbent, seed, synchronous), prove)
+    return _found(incumbent)
 
 
 def search_by_annealing(
@@ -54,46 +54,46 @@ def search_by_annealing(
     seed: int = 0,
     prove: bool = False,
     cooling: Cooling = _COOLING,
-) -> Found:
-    standing = _standing(layout, seconds, prove)
-    if standing.goes_on:
-        dual = Dual(standing)
-        dual.tighten(standing.budget.affordable(_BOUNDING_SWEEPS, 0.02))
+) -> SearchResult:
+    incumbent = _incumbent(layout, seconds, prove)
+    if incumbent.goes_on:
+        dual = Dual(incumbent)
+        dual.tighten(incumbent.budget.affordable(_BOUNDING_SWEEPS, 0.02))
         sweeps = _ANNEALING_SWEEPS_PER_SWEEP * _fixed_sweeps(layout) if seconds is None else None
-        anneal(standing, seed, sweeps, 1 / (1 + _PROOF_SHARE) if prove else 1.0, cooling)
-        if prove and standing.goes_on:
-            Proof(standing, dual.messages).advance(2**62)
-    return _found(standing)
+        anneal(incumbent, seed, sweeps, 1 / (1 + _PROOF_SHARE) if prove else 1.0, cooling)
+        if prove and incumbent.goes_on:
+            Proof(incumbent, dual.messages).advance(2**62)
+    return _found(incumbent)
 
 
-def proved_from(layout: Layout, found: Found, seconds: float) -> Found:
+def proved_from(layout: Layout, found: SearchResult, seconds: float) -> SearchResult:
     """Try for so long to prove, or to better, what was found elsewhere."""
-    standing = Standing(layout, Budget(seconds))
-    standing.offer(found.point, found.value)
-    standing.limit(found.bound)
-    if not standing.proved:
-        Proof(standing, Dual(standing).messages).advance(2**62)
-    more, before = standing.found(), found.trace[-1].seconds
+    incumbent = Incumbent(layout, Budget(seconds))
+    incumbent.offer(found.point, found.value)
+    incumbent.limit(found.bound)
+    if not incumbent.proved:
+        Proof(incumbent, Dual(incumbent).messages).advance(2**62)
+    more, before = incumbent.found(), found.trace[-1].seconds
     last = more.trace[-1]._replace(seconds=before + more.trace[-1].seconds)
     return more._replace(sweeps=found.sweeps + more.sweeps, trace=(*found.trace, last))
 
 
-def glance(layout: Layout, seed: int = 0) -> Found:
+def single_run(layout: Layout, seed: int = 0) -> SearchResult:
     """One run of max-sum, for callers that search many graphs."""
-    standing = Standing(layout, Budget(None))
-    if not standing.proved:
-        MaxSum(standing, seed, False).run(next(_runs()))
-    return standing.found()
+    incumbent = Incumbent(layout, Budget(None))
+    if not incumbent.proved:
+        MaxSum(incumbent, seed, False).run(next(_runs()))
+    return incumbent.found()
 
 
-def _standing(layout: Layout, seconds: float | None, prove: bool) -> Standing:
-    return Standing(layout, Budget(PROOF_SECONDS if prove and seconds is None else seconds))
+def _incumbent(layout: Layout, seconds: float | None, prove: bool) -> Incumbent:
+    return Incumbent(layout, Budget(PROOF_SECONDS if prove and seconds is None else seconds))
 
 
-def _found(standing: Standing) -> Found:
-    if standing.bound == math.inf:  # Only messages can bound a user's own kind, however late it is.
-        standing.limit(Dual(standing).after(1))
-    return standing.found()
+def _found(incumbent: Incumbent) -> SearchResult:
+    if incumbent.bound == math.inf:  # Only messages can bound a user's own kind, however late it is.
+        incumbent.limit(Dual(incumbent).after(1))
+    return incumbent.found()
 
 
 def _fixed_sweeps(layout: Layout) -> int:
@@ -112,43 +112,43 @@ def _runs() -> Iterator[Run]:
     yield from map(Run, lengths, dampings, itertools.repeat(0.2), noises, memories)
 
 
-def _has_time_for_a_run(standing: Standing) -> bool:
+def _has_time_for_a_run(incumbent: Incumbent) -> bool:
     """Where that is in doubt it climbs first, so that there is a fair contract in any case."""
-    budget, sweep_seconds = standing.budget, standing.budget.sweep_seconds
+    budget, sweep_seconds = incumbent.budget, incumbent.budget.sweep_seconds
     needed = _SETTING_UP_SWEEPS * sweep_seconds
     # The cost of fresh memory for a large graph is hard to foresee.
-    if budget.left < needed * (5 if standing.layout.slots > _SMALL_SLOTS else 1):
-        quench(standing)
+    if budget.left < needed * (5 if incumbent.layout.slots > _SMALL_SLOTS else 1):
+        quench(incumbent)
         budget.sweep_seconds = sweep_seconds
     return budget.left >= needed
 
 
-def _pass_messages(standing: Standing, max_sum: MaxSum, prove: bool) -> None:
-    budget, layout, runs = standing.budget, standing.layout, _runs()
+def _pass_messages(incumbent: Incumbent, max_sum: MaxSum, prove: bool) -> None:
+    budget, layout, runs = incumbent.budget, incumbent.layout, _runs()
     max_sum.run(next(runs), share=0.7)
-    dual = Dual(standing)
+    dual = Dual(incumbent)
     dual.tighten(budget.affordable(_BOUNDING_SWEEPS, 0.2))
     moment = budget.affordable(_MOMENT_SLOTS // layout.slots, 0.5)
-    if moment > _BOUNDING_SWEEPS and not standing.proved and _looks_provable(standing):
-        Proof(standing, dual.messages).advance(moment)
+    if moment > _BOUNDING_SWEEPS and not incumbent.proved and _looks_provable(incumbent):
+        Proof(incumbent, dual.messages).advance(moment)
     idle = 0
-    while standing.goes_on and idle < _PATIENCE and standing.sweeps < _fixed_sweeps(layout):
+    while incumbent.goes_on and idle < _PATIENCE and incumbent.sweeps < _fixed_sweeps(layout):
         idle = 0 if max_sum.run(next(runs)) else idle + 1
-    if budget.seconds == math.inf or not standing.goes_on:
+    if budget.seconds == math.inf or not incumbent.goes_on:
         return
-    proof = Proof(standing, dual.messages) if prove or layout.slots <= _SMALL_SLOTS else None
-    while standing.goes_on:
+    proof = Proof(incumbent, dual.messages) if prove or layout.slots <= _SMALL_SLOTS else None
+    while incumbent.goes_on:
         run = next(runs)
         dual.tighten(run.length // (2 if prove else 8))
         if proof:
             proof.advance(run.length * (_PROOF_SHARE if prove else 1))
-        if standing.goes_on:
+        if incumbent.goes_on:
             max_sum.run(run)
 
 
-def _looks_provable(standing: Standing) -> bool:
-    if standing.layout.whole and standing.layout.slots <= _SMALL_SLOTS:
+def _looks_provable(incumbent: Incumbent) -> bool:
+    if incumbent.layout.whole and incumbent.layout.slots <= _SMALL_SLOTS:
         return True
-    if standing.bound - standing.value <= _CLOSE_BOUND * abs(standing.value - standing.layout.constant):
+    if incumbent.bound - incumbent.value <= _CLOSE_BOUND * abs(incumbent.value - incumbent.layout.constant):
         return True
-    return bool(np.log(standing.layout.issues["size"]).sum() <= math.log(_SMALL_SPACE))
+    return bool(np.log(incumbent.layout.issues["size"]).sum() <= math.log(_SMALL_SPACE))

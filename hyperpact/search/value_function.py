@@ -8,12 +8,12 @@ import numpy as np
 
 from hyperpact.model.graph import Floats, Graph, Kind, with_constant
 from hyperpact.model.space import Point
-from hyperpact.search.layout import Layout, custom_rounding, lay_out
-from hyperpact.search.magnitudes import centred, compressed, extremes
-from hyperpact.search.ranking import points_at
-from hyperpact.search.scoring import all_values, exact_values, value_of, values_of
+from hyperpact.search.incumbent import SearchResult
+from hyperpact.search.kernels.layout import Layout, custom_rounding, lay_out
+from hyperpact.search.kernels.magnitudes import centred, compressed, extremes
+from hyperpact.search.kernels.scoring import all_values, exact_values, value_of, values_of
+from hyperpact.search.queries.k_best import points_at
 from hyperpact.search.solver import search
-from hyperpact.search.standing import Found
 
 MAX_LISTED_CONTRACTS = 250_000
 _MAX_LISTING_STEPS = 30_000_000
@@ -95,11 +95,11 @@ class ValueFunction:
         constants, sizes = np.abs(self.magnitudes.constant).sum(), np.abs(self.magnitudes.most).sum()
         return not self._is_wide and constants <= sizes
 
-    def maximum(self, seed: int = 0) -> Found:
+    def maximum(self, seed: int = 0) -> SearchResult:
         """The best contract that a fixed effort finds."""
         return self.verified(search(self.layout, seed=seed))
 
-    def verified(self, found: Found) -> Found:
+    def verified(self, found: SearchResult) -> SearchResult:
         """A result on `search_graph`, with its exact score, and a proof only if rounding allows one."""
         if not self._may_cancel:
             return found
@@ -119,7 +119,7 @@ class ValueFunction:
                 point, proved = points_at(self.graph.sizes, np.asarray(self.all_scores().argmax())), True
         score = self.score(point)
         last = found.trace[-1]._replace(value=score, bound=score if proved else bound)
-        return Found(point, score, last.bound, proved, found.sweeps, (*found.trace[:-1], last))
+        return SearchResult(point, score, last.bound, proved, found.sweeps, (*found.trace[:-1], last))
 
     @cached_property
     def _pilot(self) -> tuple[Point, float]:

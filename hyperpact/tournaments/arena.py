@@ -8,18 +8,18 @@ from time import monotonic
 
 import numpy as np
 
-from hyperpact.agents.importing import Origin
 from hyperpact.agents.lookup import Maker
 from hyperpact.analysis.frontier import Front, find_front
 from hyperpact.preferences.party import Party
-from hyperpact.protocol.alternating import Outcome, Watch, referee
-from hyperpact.protocol.records import Deadline
-from hyperpact.protocol.seats import local_seats, prepare
-from hyperpact.protocol.seeding import seeded_globals
+from hyperpact.protocol.negotiation.records import Deadline
+from hyperpact.protocol.negotiation.referee import Outcome, Watch, referee
+from hyperpact.protocol.negotiation.seats import local_seats, prepare
+from hyperpact.protocol.negotiation.seeding import seeded_globals
 from hyperpact.protocol.welfare import nash
 from hyperpact.tournaments.interrupts import interrupts_kept
 from hyperpact.tournaments.plan import Plan, Session
 from hyperpact.tournaments.store import Row
+from hyperpact.user_code.importing import Origin
 
 STORING_SECONDS = 0.1
 LARGEST_BATCH = 512

@@ -12,9 +12,9 @@ from typing import IO
 
 from numba.core import event
 
-from hyperpact.agents.importing import INSTALLED
 from hyperpact.tournaments.arena import Arena
 from hyperpact.tournaments.plan import Session
+from hyperpact.user_code.importing import INSTALLED
 
 NOBODY = -1
 _PR_SET_PDEATHSIG = 1

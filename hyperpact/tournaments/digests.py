@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from hyperpact.agents.importing import Origin
 from hyperpact.agents.lookup import Maker
 from hyperpact.preferences.scenario import Scenario
 from hyperpact.tournaments.isolation import play_isolated
 from hyperpact.tournaments.sources import Dependencies, Digests, Source, data_files, source_of
 from hyperpact.tournaments.store import PROTOCOL
+from hyperpact.user_code.importing import Origin
 
 
 def code_digests(scenarios: dict[str, Scenario], makers: list[Maker], caller: str) -> dict[str, Digests]:

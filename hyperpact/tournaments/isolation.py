@@ -14,9 +14,9 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 
-from hyperpact.protocol import seats
-from hyperpact.protocol.alternating import Outcome
-from hyperpact.protocol.records import FAILURE
+from hyperpact.protocol.negotiation import seats
+from hyperpact.protocol.negotiation.records import FAILURE
+from hyperpact.protocol.negotiation.referee import Outcome
 from hyperpact.tournaments.arena import STORING_SECONDS, Arena, gathered
 from hyperpact.tournaments.child import NOBODY, Marks, play
 from hyperpact.tournaments.plan import Session

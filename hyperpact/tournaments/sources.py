@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from hyperpact.agents.importing import INSTALLED
+from hyperpact.user_code.importing import INSTALLED
 
 _PACKAGE = __name__.partition(".")[0]
 _NOT_RUN = ("TYPE_CHECKING", "typing.TYPE_CHECKING", "__name__ == '__main__'")

@@ -11,7 +11,7 @@ from hyperpact.actors.crew import crew_on
 from hyperpact.actors.deployment import Deployment
 from hyperpact.actors.network import Network
 from hyperpact.formats import packed
-from hyperpact.search.shard import Goal, Task
+from hyperpact.search.distributed.shard import Phase, Task
 
 pytestmark = pytest.mark.usefixtures("local_ray")
 
@@ -84,7 +84,7 @@ def test_shards_load_their_parts_with_or_without_the_file(has_file, tmp_path, mo
     if not has_file:
         (tmp_path / "graph.msgpack").unlink()
     with crew_on("local") as crew:
-        found = Deployment(crew, party.graph, 2).network.search(Task(Goal.SEARCH, 30))
+        found = Deployment(crew, party.graph, 2).network.search(Task(Phase.SEARCH, 30))
     assert copied.count(party.graph) == (1 if has_file else 3)  # A sample, and each part that it sent.
     assert "layout" not in vars(party)
     assert found.values.max() == pytest.approx(optimum_of(party))

@@ -12,7 +12,7 @@ from sklearn.gaussian_process.kernels import Matern, WhiteKernel
 import hyperpact as hp
 from hyperpact.agents.field import iamhaggler, thefawkes
 from hyperpact.agents.field.atlas3 import stable_payoff
-from hyperpact.agents.opponents import Opponents
+from hyperpact.agents.opponent_models.frequency import Opponents
 from tests.agents.test_spgp import against, haggle
 
 

@@ -8,7 +8,7 @@ import hyperpact as hp
 
 negmas = pytest.importorskip("negmas")
 
-from hyperpact.agents.negmas_preferences import ufun_of  # noqa: E402
+from hyperpact.interop.negmas.preferences import ufun_of  # noqa: E402
 from hyperpact.negmas import as_negmas  # noqa: E402
 
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import hyperpact as hp
-from hyperpact.agents.acceptance import Ledger, Opponent, log_odds
-from hyperpact.agents.pact import Pact
-from hyperpact.protocol.records import Deadline
-from hyperpact.protocol.seats import local_seat
-from hyperpact.protocol.strategy import Turn
+from hyperpact.agents.pact.acceptance import Ledger, Opponent, log_odds
+from hyperpact.agents.pact.strategy import Pact
+from hyperpact.protocol.negotiation.records import Deadline
+from hyperpact.protocol.negotiation.seats import local_seat
+from hyperpact.protocol.negotiation.strategy import Turn
 
 
 def additive(seed, seats, **options):

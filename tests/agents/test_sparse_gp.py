@@ -7,8 +7,8 @@ from sklearn.gaussian_process.kernels import RBF, WhiteKernel
 from sklearn.utils.estimator_checks import check_estimator
 
 from hyperpact import InputError, SPGPRegressor
-from hyperpact.agents.forecast import Forecaster, truncated_means
-from hyperpact.agents.pseudo_inputs import Parameters, condition
+from hyperpact.agents.opponent_models.forecast import Forecaster, truncated_means
+from hyperpact.gp.pseudo_inputs import Parameters, condition
 
 
 def waves(count, features, seed):

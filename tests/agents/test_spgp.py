@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import minimize
 
 import hyperpact as hp
-from hyperpact.agents.issue_weights import learn_weights
+from hyperpact.agents.opponent_models.issue_weights import learn_weights
 from hyperpact.agents.spgp import SPGP
 
 SPACE = hp.Space({"price": {"min": 0, "max": 100}})

@@ -12,7 +12,7 @@ from hyperpact.model.domains import Reals
 from hyperpact.model.space import Space
 from hyperpact.preferences.party import Party
 from hyperpact.preferences.scenario import Scenario
-from hyperpact.search.scoring import all_values
+from hyperpact.search.kernels.scoring import all_values
 
 COLUMNS = packed._COLUMNS
 

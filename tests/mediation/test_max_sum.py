@@ -6,8 +6,8 @@ import pytest
 
 import hyperpact as hp
 from hyperpact.model.graph import joined
-from hyperpact.protocol.mediators import max_sum
-from hyperpact.search.layout import lay_out
+from hyperpact.protocol.mediation.mediators import max_sum
+from hyperpact.search.kernels.layout import lay_out
 from hyperpact.search.solver import search
 
 WELFARE = {

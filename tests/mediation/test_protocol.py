@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 import hyperpact as hp
-from hyperpact.agents.importing import locate
-from hyperpact.protocol.mediation import Terms, run_mediation
-from hyperpact.protocol.mediators import MEDIATORS
-from hyperpact.protocol.mediators.centroids import HullRandom
-from hyperpact.protocol.mediators.max_sum import MaxSum
-from hyperpact.protocol.panel import Agent, LocalPanel
+from hyperpact.protocol.mediation.mediators import MEDIATORS
+from hyperpact.protocol.mediation.mediators.centroids import HullRandom
+from hyperpact.protocol.mediation.mediators.max_sum import MaxSum
+from hyperpact.protocol.mediation.panel import Agent, LocalPanel
+from hyperpact.protocol.mediation.session import Terms, run_mediation
 from hyperpact.protocol.wire import decode, encode
+from hyperpact.user_code.importing import locate
 
 SPACE = hp.Space({"price": range(11), "colour": ["red", "green", "blue"]})
 

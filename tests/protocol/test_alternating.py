@@ -11,9 +11,9 @@ import pytest
 import hyperpact as hp
 from hyperpact.agents.lookup import find_strategy
 from hyperpact.protocol.alarm import Overtime, call_within
-from hyperpact.protocol.alternating import referee
-from hyperpact.protocol.records import deadline_of
-from hyperpact.protocol.seats import local_seats
+from hyperpact.protocol.negotiation.records import deadline_of
+from hyperpact.protocol.negotiation.referee import referee
+from hyperpact.protocol.negotiation.seats import local_seats
 from hyperpact.search.solver import search
 
 X, Y = {"price": 1, "colour": "red"}, {"price": 3, "colour": "blue"}

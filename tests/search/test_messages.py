@@ -3,9 +3,9 @@ import pytest
 
 import hyperpact as hp
 from hyperpact.search.groups import ConstraintGroup
-from hyperpact.search.layout import lay_out
-from hyperpact.search.messages import BELL_EXCESS
-from hyperpact.search.sweeps import Rule
+from hyperpact.search.kernels.layout import lay_out
+from hyperpact.search.kernels.messages import BELL_EXCESS
+from hyperpact.search.kernels.sweep import UpdateRule
 from tests.enumeration import KINDS, random_constraint, random_space, true_values
 
 
@@ -30,7 +30,7 @@ def test_messages_equal_enumeration(kind):
             scores[1:][rng.random(len(scores) - 1) < 0.1] = -np.inf
         outside = np.concatenate(incoming)
 
-        sent = ConstraintGroup(layout).sweep(outside, Rule()) + layout.constant
+        sent = ConstraintGroup(layout).sweep(outside, UpdateRule()) + layout.constant
 
         true = enumerated_messages(true_values(space, [constraint]), incoming)
         excess = (sent - true)[outside > -np.inf]

@@ -12,13 +12,13 @@ from hyperpact.model.graph import joined
 from hyperpact.model.packing import pack
 from hyperpact.model.space import Space
 from hyperpact.preferences.generator import generate
-from hyperpact.search.layout import lay_out
-from hyperpact.search.mail import WINDOW, Mailbox
-from hyperpact.search.partition import partition
-from hyperpact.search.placement import grouped, per_node, sharded
-from hyperpact.search.scoring import all_values, values_of
-from hyperpact.search.shard import Goal, Shard, Task
-from hyperpact.search.walks import move_gains
+from hyperpact.search.distributed.channel import WINDOW, Channel
+from hyperpact.search.distributed.partition import partition
+from hyperpact.search.distributed.placement import grouped, per_node, sharded
+from hyperpact.search.distributed.shard import Phase, Shard, Task
+from hyperpact.search.kernels.layout import lay_out
+from hyperpact.search.kernels.scoring import all_values, values_of
+from hyperpact.search.local.moves import move_gains
 
 PLACEMENTS = {
     "per-node": per_node,
@@ -32,7 +32,7 @@ class Post:
     def __init__(self, graph, placement, seed=0):
         self.parts = [placement.part(k) for k in range(placement.count)]
         self.boxes = [
-            Mailbox(k, Shard(part, graph.select(placement.constraints(k))))
+            Channel(k, Shard(part, graph.select(placement.constraints(k))))
             for k, part in enumerate(self.parts)
         ]
         self.shape, self.rng = (placement.copies, len(graph.sizes)), np.random.default_rng(seed)
@@ -100,7 +100,7 @@ def optimum_of(graph):
 def test_shards_find_the_optimum_and_score_it_exactly(place, seed):
     graph = mixed_graph(seed).scaled([1, 1, 1, 1e-60, 1e60][seed])
     post = Post(graph, place(graph), seed)
-    points = post.run(Task(Goal.POLISH, 40), post.run(Task(Goal.SEARCH, 30, seed=seed, sweeps=2)))
+    points = post.run(Task(Phase.POLISH, 40), post.run(Task(Phase.SEARCH, 30, seed=seed, sweeps=2)))
     assert post.values(points) == pytest.approx(values_of(lay_out(graph), points), rel=1e-12, abs=0)
     assert post.values(points).max() == pytest.approx(optimum_of(graph), rel=1e-12, abs=0)
     assert post.longest_queue <= 2 * WINDOW  # Letters, and receipts for as many.
@@ -113,7 +113,7 @@ def test_the_bound_holds_however_soon_it_is_cut_short(place, lockstep):
         graph = mixed_graph(seed)
         post, optimum = Post(graph, place(graph), seed), optimum_of(graph)
         for steps, seconds in (1, np.inf), (3, np.inf), (np.inf, 1e-9), (np.inf, 0.002):
-            assert post.bound(Task(Goal.BOUND, steps, seconds, lockstep=lockstep)) >= optimum - 1e-9
+            assert post.bound(Task(Phase.BOUND, steps, seconds, lockstep=lockstep)) >= optimum - 1e-9
 
 
 @each_placement
@@ -121,21 +121,21 @@ def test_a_chain_settles_by_itself_with_a_tight_bound(place):
     rng, space = np.random.default_rng(0), Space({name: range(3) for name in "abcd"})
     graph = pack(space, [Table(list(pair), rng.random((3, 3))) for pair in ("ab", "bc", "cd")])
     post = Post(graph, place(graph))
-    assert post.bound(Task(Goal.BOUND, np.inf)) == pytest.approx(optimum_of(graph), abs=1e-9)
-    assert post.values(post.run(Task(Goal.SEARCH, np.inf))).max() == pytest.approx(optimum_of(graph))
+    assert post.bound(Task(Phase.BOUND, np.inf)) == pytest.approx(optimum_of(graph), abs=1e-9)
+    assert post.values(post.run(Task(Phase.SEARCH, np.inf))).max() == pytest.approx(optimum_of(graph))
 
 
 def test_polishing_leaves_no_move_that_gains():
     graph = generate(300, 1500, 4).party("p1").graph
     post = Post(graph, sharded(graph, 3))
-    for point in post.run(Task(Goal.POLISH, np.inf), np.zeros(post.shape, np.int32)):
+    for point in post.run(Task(Phase.POLISH, np.inf), np.zeros(post.shape, np.int32)):
         assert move_gains(lay_out(graph), point).max() < 1e-6
 
 
 def test_a_stalled_node_stops_no_other_and_is_not_overruled():
     graph = mixed_graph(0)
     post = Post(graph, per_node(graph))
-    post.begin(Task(Goal.SEARCH, 30, sweeps=2))
+    post.begin(Task(Phase.SEARCH, 30, sweeps=2))
     post.settle(frozen=len(graph) - 1, turns=40)
     linked = [box for box in post.boxes if box.shard.neighbours and box.number != len(graph) - 1]
     assert min(box.status.steps for box in linked) > WINDOW + 1
@@ -146,21 +146,21 @@ def test_a_stalled_node_stops_no_other_and_is_not_overruled():
 
 @each_placement
 def test_lockstep_gives_one_result_whatever_the_delays(place):
-    graph, task = mixed_graph(1), Task(Goal.SEARCH, 8, seed=5, lockstep=True)
+    graph, task = mixed_graph(1), Task(Phase.SEARCH, 8, seed=5, lockstep=True)
     one, other = (Post(graph, place(graph), seed) for seed in (1, 2))
-    polish = task._replace(goal=Goal.POLISH)
+    polish = task._replace(phase=Phase.POLISH)
     assert np.array_equal(one.run(polish, one.run(task)), other.run(polish, other.run(task)))
 
 
 def test_no_letter_counts_twice_or_in_another_epoch():
     graph = mixed_graph(0)
     post = Post(graph, sharded(graph, 2))
-    post.begin(Task(Goal.SEARCH, 5))
+    post.begin(Task(Phase.SEARCH, 5))
     letter = post.boxes[0].turn()[1]
     post.boxes[1].receive(letter)
     with pytest.raises(HyperpactError, match="repeated"):
         post.boxes[1].receive(letter)
-    post.begin(Task(Goal.SEARCH, 5))
+    post.begin(Task(Phase.SEARCH, 5))
     post.boxes[1].receive(letter)
     assert post.boxes[1].status.received == 0
 

@@ -5,7 +5,7 @@ import pytest
 
 import hyperpact as hp
 from hyperpact.search import budget
-from hyperpact.search.layout import lay_out
+from hyperpact.search.kernels.layout import lay_out
 from hyperpact.search.solver import proved_from, search
 from tests.enumeration import KINDS, all_contracts, random_constraint, random_party, random_space, true_values
 

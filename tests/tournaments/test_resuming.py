@@ -52,7 +52,7 @@ def test_only_code_that_decides_results_blocks_a_resume(run, tmp_path):
     pact, protocol = "the strategy pact has changed (FILE).", f"{store.PROTOCOL} has changed (FILE)."
     expected = {
         "find_strategy('pact').origin.load()": pact,
-        "sys.modules['hyperpact.agents.opponents']": pact,
+        "sys.modules['hyperpact.agents.opponent_models.frequency']": pact,
         "hp.Party": protocol,
         "hp.View": protocol,
         "find_strategy('atlas3').origin.load()": "resumed",

@@ -1,7 +1,7 @@
 """Strategies written after published ones. docs/reference/field.md says how each departs from them."""
 
 STRATEGIES = {
-    "spgp": "hyperpact.agents.spgp:SPGP",
+    "spgp": "hyperpact.agents.spgp.strategy:SPGP",
     "thefawkes": "hyperpact.agents.field.thefawkes:TheFawkes",
     "metaagent": "hyperpact.agents.field.metaagent:MetaAgent",
     "cuhkagent": "hyperpact.agents.field.cuhkagent:CUHKAgent",

@@ -3,10 +3,10 @@
 import numpy as np
 
 from hyperpact.agents.bargainer import Bargainer, answer
-from hyperpact.agents.opponents import News, worths
+from hyperpact.agents.opponent_models.frequency import News, worths
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Contract
-from hyperpact.protocol.strategy import Move, View
+from hyperpact.protocol.negotiation.strategy import Move, View
 
 _EFFORT = 250_000  # Sizes the stock of contracts that it scans: contracts × values × opponents.
 _RATE = 0.2  # The most that one example moves its own log odds.

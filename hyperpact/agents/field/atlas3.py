@@ -5,9 +5,9 @@ import heapq
 import numpy as np
 
 from hyperpact.agents.bargainer import Bargainer, answer, turns_left
-from hyperpact.agents.opponents import News
+from hyperpact.agents.opponent_models.frequency import News
 from hyperpact.model.space import Contract
-from hyperpact.protocol.strategy import Move, View
+from hyperpact.protocol.negotiation.strategy import Move, View
 
 _MOST_SWAPS = 16
 _MOST_FALLBACKS = 5

@@ -6,10 +6,10 @@ from scipy.special import ndtr
 from hyperpact.agents import warm_up  # noqa: F401
 from hyperpact.agents.bargainer import answer
 from hyperpact.agents.field.steering import Steering
-from hyperpact.agents.forecast import truncated_means
-from hyperpact.agents.opponents import News
+from hyperpact.agents.opponent_models.forecast import truncated_means
+from hyperpact.agents.opponent_models.frequency import News
 from hyperpact.model.graph import Floats
-from hyperpact.protocol.strategy import Move, View
+from hyperpact.protocol.negotiation.strategy import Move, View
 
 _LENGTH = 0.2
 _LEAST_VARIANCE = 0.05**2

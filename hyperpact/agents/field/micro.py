@@ -3,9 +3,9 @@
 import itertools
 
 from hyperpact.agents.bargainer import Bargainer, answer
-from hyperpact.agents.opponents import News
+from hyperpact.agents.opponent_models.frequency import News
 from hyperpact.model.space import Contract
-from hyperpact.protocol.strategy import Move, Offer, View
+from hyperpact.protocol.negotiation.strategy import Move, Offer, View
 
 
 class MiCRO(Bargainer):

@@ -4,9 +4,9 @@ import numpy as np
 
 from hyperpact.agents.bargainer import answer
 from hyperpact.agents.field.steering import Steering
-from hyperpact.agents.opponents import News
+from hyperpact.agents.opponent_models.frequency import News
 from hyperpact.model.graph import Floats
-from hyperpact.protocol.strategy import Move, View
+from hyperpact.protocol.negotiation.strategy import Move, View
 
 _AVERAGED = 3
 _EXPONENT, _FLOOR = 27, 0.65

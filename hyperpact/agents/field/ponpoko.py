@@ -4,8 +4,8 @@ import math
 from typing import NamedTuple
 
 from hyperpact.agents.bargainer import Bargainer, answer
-from hyperpact.agents.opponents import News
-from hyperpact.protocol.strategy import Move, View
+from hyperpact.agents.opponent_models.frequency import News
+from hyperpact.protocol.negotiation.strategy import Move, View
 
 
 class Schedule(NamedTuple):

@@ -5,9 +5,9 @@ from abc import abstractmethod
 import numpy as np
 
 from hyperpact.agents.bargainer import Bargainer
-from hyperpact.agents.opponents import News, Timeline
+from hyperpact.agents.opponent_models.frequency import News, Timeline
 from hyperpact.model.graph import Floats
-from hyperpact.protocol.strategy import View
+from hyperpact.protocol.negotiation.strategy import View
 
 _LEAST_WINDOWS = 3
 _HASTE = 0.2  # A tough curve starts from the best utility times the discount to this power.

@@ -5,9 +5,9 @@ from scipy.interpolate import CubicSpline
 
 from hyperpact.agents.bargainer import answer, turns_left
 from hyperpact.agents.field.steering import Steering
-from hyperpact.agents.opponents import News
+from hyperpact.agents.opponent_models.frequency import News
 from hyperpact.model.graph import Floats
-from hyperpact.protocol.strategy import Move, View
+from hyperpact.protocol.negotiation.strategy import Move, View
 
 _DAUBECHIES = (np.array([1, 3, 3, 1]) + np.sqrt(3) * np.array([1, 1, -1, -1])) / 8  # Low-pass, summing to 1.
 _LEVELS = 2

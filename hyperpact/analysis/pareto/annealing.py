@@ -9,7 +9,7 @@ from hyperpact.analysis.pareto.assembly import Assembly, Tour, choose, go_to, su
 from hyperpact.compiled import check_signals, inner, kernel
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point
-from hyperpact.search.chance import Chance, uniform
+from hyperpact.search.kernels.rng import Rng, uniform
 
 SUM, LEAST, PRODUCT = range(3)
 _TIE_BREAK = 1e-3
@@ -45,7 +45,7 @@ def _merit(goal: Goal, options: Floats, x: int, caps: Floats) -> float:
 
 @kernel
 def annealed(
-    assembly: Assembly, tour: Tour, start: Point, goal: Goal, heat: float, sweeps: int, chance: Chance
+    assembly: Assembly, tour: Tour, start: Point, goal: Goal, heat: float, sweeps: int, rng: Rng
 ) -> Point:
     """The best contract met while cooling from `start`, by heat-bath moves of one issue.
 
@@ -70,20 +70,18 @@ def annealed(
                     best[k] = x if k == i else tour.point[k]
             if sweep == 0:
                 loss += (top - mean) / len(start)
-            choose(
-                assembly, tour, i, _drawn(merits, size, top, temperature, chance) if temperature > 0 else x
-            )
+            choose(assembly, tour, i, _drawn(merits, size, top, temperature, rng) if temperature > 0 else x)
     return best
 
 
 @inner
-def _drawn(merits: Floats, size: int, top: float, temperature: float, chance: Chance) -> int:
+def _drawn(merits: Floats, size: int, top: float, temperature: float, rng: Rng) -> int:
     total = 0.0
     for x in range(size):
         cost = (top - merits[x]) / temperature
         total += np.exp(-cost) if cost < 12 else 0.0
         merits[x] = total
-    mark, x = uniform(chance) * total, 0
+    mark, x = uniform(rng) * total, 0
     while x < size - 1 and merits[x] <= mark:
         x += 1
     return x

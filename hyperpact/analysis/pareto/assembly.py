@@ -1,6 +1,6 @@
 """All parties' utilities at once, as a contract changes one issue at a time.
 
-Each party gets its own copy of the issues in one graph, scaled to pay utility, so one walk serves them all.
+Each party gets its own copy of the issues in one graph, scaled to pay utility, so one state serves them all.
 """
 
 from collections.abc import Sequence
@@ -13,9 +13,9 @@ from hyperpact.compiled import inner, kernel
 from hyperpact.model.graph import Floats, Graph, joined
 from hyperpact.model.space import Point
 from hyperpact.preferences.party import Party
-from hyperpact.search.layout import CUSTOM, Layout, lay_out
-from hyperpact.search.scoring import value_of
-from hyperpact.search.walks import Walk, move, walk_from, weigh
+from hyperpact.search.kernels.layout import CUSTOM, Layout, lay_out
+from hyperpact.search.kernels.scoring import value_of
+from hyperpact.search.local.moves import Assignment, assignment_at, move, score_values
 
 _CUSTOM_STEPS = 500  # A call to Python, for each value of an issue.
 
@@ -28,7 +28,7 @@ class Assembly(NamedTuple):
 
 
 class Tour(NamedTuple):
-    walk: Walk
+    assignment: Assignment
     point: Point
     utilities: Floats  # Before caps.
     options: Floats  # What `survey` last wrote.
@@ -58,22 +58,22 @@ def assembled(parties: Sequence[Party]) -> Assembly:
 def new_tour(assembly: Assembly) -> Tour:
     """A tour at the origin."""
     layout, parties = assembly.layout, len(assembly.origin)
-    walk = walk_from(layout, np.zeros(len(layout.issues), np.int32))
+    assignment = assignment_at(layout, np.zeros(len(layout.issues), np.int32))
     widest = 0
     for i in range(len(assembly.steps)):
         widest = max(widest, layout.issues[i].size)
     point = np.zeros(len(assembly.steps), np.int32)
-    return Tour(walk, point, assembly.origin.copy(), np.empty((widest, parties)))
+    return Tour(assignment, point, assembly.origin.copy(), np.empty((widest, parties)))
 
 
 @inner
 def survey(assembly: Assembly, tour: Tour, i: int) -> int:
     """Write to `tour.options` the utilities, before caps, for each value of issue i; return how many."""
-    size, earnings = np.int64(assembly.layout.issues[i].size), tour.walk.earnings
+    size, scores = np.int64(assembly.layout.issues[i].size), tour.assignment.scores
     for p in range(len(tour.utilities)):
-        weigh(assembly.layout, tour.walk, p * len(tour.point) + i)
+        score_values(assembly.layout, tour.assignment, p * len(tour.point) + i)
         for x in range(size):
-            tour.options[x, p] = tour.utilities[p] + (earnings[x] - earnings[tour.point[i]])
+            tour.options[x, p] = tour.utilities[p] + (scores[x] - scores[tour.point[i]])
     return int(size)
 
 
@@ -82,7 +82,7 @@ def choose(assembly: Assembly, tour: Tour, i: int, x: int) -> None:
     """Give position x to the issue that was just surveyed."""
     if x != tour.point[i]:
         for p in range(len(tour.utilities)):
-            move(assembly.layout, tour.walk, p * len(tour.point) + i, x)
+            move(assembly.layout, tour.assignment, p * len(tour.point) + i, x)
             tour.utilities[p] = tour.options[x, p]
         tour.point[i] = x
 

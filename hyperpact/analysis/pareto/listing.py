@@ -16,7 +16,7 @@ from hyperpact.compiled import kernel
 from hyperpact.model.graph import Floats, Indices
 from hyperpact.model.space import Point
 from hyperpact.preferences.party import Party
-from hyperpact.search.ranking import points_at
+from hyperpact.search.queries.k_best import points_at
 
 MAX_LISTED = 100_000_000
 _BATCH = 8192  # Short enough to watch the clock, and for rounding errors not to add up along a tour.

@@ -17,9 +17,9 @@ from hyperpact.analysis.pareto.budget import Budget
 from hyperpact.model.graph import Floats, joined
 from hyperpact.model.space import Point
 from hyperpact.preferences.party import Party
-from hyperpact.search.chance import chance_from
-from hyperpact.search.layout import lay_out
-from hyperpact.search.solver import glance, search
+from hyperpact.search.kernels.layout import lay_out
+from hyperpact.search.kernels.rng import rng_from
+from hyperpact.search.solver import search, single_run
 
 _FEW_PARTIES = 4
 _SEEDING_SHARE = 0.4
@@ -42,7 +42,7 @@ class FrontSearch:
         self._limit = max(_FEWEST_POINTS, min(limit, scorable))
         self._budget = budget
         self._rng = np.random.default_rng(seed)
-        self._chance = chance_from(seed)
+        self._chance = rng_from(seed)
         self._reservations = np.array([party.reservation for party in parties])
         self._sweep_steps = float(assembly.steps.sum())
         self._archive = empty_archive(2 * self._limit, len(parties), len(assembly.steps))
@@ -82,7 +82,7 @@ class FrontSearch:
         budget.taken += steps
         if budget.seconds and steps > _SEEDING_SHARE * budget.steps:
             return search(lay_out(graph), seconds=_SEEDING_SHARE * budget.seconds, seed=seed).point
-        return glance(lay_out(graph), seed).point
+        return single_run(lay_out(graph), seed).point
 
     def _aims(self) -> Iterator[tuple[Goal, Point]]:
         """Goals for the special points, then for the rest of the front, each with its first contract."""

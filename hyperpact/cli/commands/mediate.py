@@ -20,7 +20,7 @@ from hyperpact.cli.common import (
     working,
 )
 from hyperpact.errors import InputError
-from hyperpact.protocol.mediators import MEDIATORS
+from hyperpact.protocol.mediation.mediators import MEDIATORS
 
 _WELFARE = {"sum": "the sum of utilities", "nash": "the geometric mean of gains", "min": "the least utility"}
 

@@ -22,7 +22,7 @@ from hyperpact.cli.common import (
 )
 from hyperpact.cli.stray_output import to_stderr
 from hyperpact.errors import InputError
-from hyperpact.protocol.records import AGREEMENT, DEADLINE, WALK_AWAY
+from hyperpact.protocol.negotiation.records import AGREEMENT, DEADLINE, WALK_AWAY
 
 
 def negotiate(

@@ -9,8 +9,8 @@ from hyperpact.errors import InputError
 from hyperpact.formats.genius.additive import triangle
 from hyperpact.model.graph import Floats, Graph, Kind
 from hyperpact.preferences.party import Party
-from hyperpact.search.layout import lay_out
-from hyperpact.search.scoring import all_values
+from hyperpact.search.kernels.layout import lay_out
+from hyperpact.search.kernels.scoring import all_values
 from hyperpact.search.solver import search
 
 _TOLERANCE = 1e-11

@@ -1,0 +1,1 @@
+"""What strategies learn about the other seats."""

@@ -1,0 +1,5 @@
+"""The strategy of the SPGP paper."""
+
+from hyperpact.agents.spgp.strategy import SPGP
+
+__all__ = ["SPGP"]

@@ -1,0 +1,1 @@
+"""The sparse pseudo-input Gaussian process, which knows nothing of negotiation."""

@@ -1,0 +1,1 @@
+"""NegMAS's negotiators in our seats, and our strategies in its mechanisms."""

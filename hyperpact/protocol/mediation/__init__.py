@@ -1,0 +1,1 @@
+"""A mediator proposes contracts, and questions the parties' agents."""

@@ -1,0 +1,94 @@
+"""Local search from many contracts at once, with one question to the parties a round."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hyperpact.model.graph import Floats, Indices
+from hyperpact.model.space import Point
+from hyperpact.protocol.mediation.mediator import Hearing
+from hyperpact.protocol.mediation.mediators.merit import Merit
+from hyperpact.protocol.mediation.mediators.shortlist import Shortlist
+
+_FEWEST, _MOST = 4, 96  # Climbers.
+_PARTY_CLIMBERS = 800
+_USUAL_NUMBERS, _MOST_NUMBERS = 500_000, 4_000_000  # In one round's answers.
+_LEAST_GAIN = 1e-5  # In typical changes. Less may be rounding.
+_LONGEST_CLIMB = 30
+_FROM_SHORTLIST, _CROSSED = 0.4, 0.4  # Shares of the fresh starts.
+_MOST_KICKED = 6
+
+
+class Climbers:
+    """Each climbs until it is stuck, then starts again near its best contract or one of the shortlist."""
+
+    def __init__(self, hearing: Hearing, shortlist: Shortlist) -> None:
+        self._hearing, self._shortlist, self._rng = hearing, shortlist, hearing.rng
+        space, parties = hearing.space, len(hearing.parties)
+        numbers = parties * space.starts[-1]
+        wanted = np.clip(min(_PARTY_CLIMBERS // parties, _USUAL_NUMBERS // numbers), _FEWEST, _MOST)
+        count = int(np.clip(_MOST_NUMBERS // numbers, 1, wanted))
+        self._merit = Merit(hearing, shortlist, count)
+        self._rows, self._issue_of = np.arange(count)[:, None], np.repeat(np.arange(len(space)), space.sizes)
+
+        self._points = self._rng.integers(space.sizes, size=(count, len(space)), dtype=np.int32)
+        seeds = shortlist.points[: (count + 1) // 2]
+        self._points[: len(seeds)] = seeds
+        self._homes, self._home_utilities = self._points.copy(), np.full((count, parties), -1e200)
+        self._held = np.zeros(self._points.shape, bool)  # Kicked issues, until the others have adapted.
+        self._ages = np.zeros(count, int)
+
+    def look(self) -> tuple[Point, Floats]:
+        """Ask the parties about each climber's contract. Returns the contracts and their utilities."""
+        answers = self._hearing.panel.ask("nearby", self._points)
+        self._utilities, self._changes = map(np.array, zip(*answers, strict=True))
+        typical = np.abs(self._changes[:, 0]).clip(max=1).mean()  # A huge penalty must not count for more.
+        self._unit = float(typical or min(np.abs(self._changes).max(), 1) or 1)
+        utilities = np.minimum(self._utilities.T, self._hearing.caps)
+        ranking = self._hearing.objective.ranking(np.vstack((utilities, self._home_utilities)))
+        rank_here, rank_at_home = np.argsort(ranking).reshape(2, -1)
+        better = rank_here < rank_at_home
+        self._homes[better], self._home_utilities[better] = self._points[better], utilities[better]
+        return self._points.copy(), utilities
+
+    def move(self) -> None:
+        """Make each climber's best few moves together, as far as their changes add up to a gain."""
+        rows, space = self._rows, self._hearing.space
+        gains, moves = self._best_moves()
+        gaining = gains > _LEAST_GAIN * self._unit
+        self._held &= (gaining & ~self._held).any(axis=1, keepdims=True)
+        gaining &= ~self._held
+        most = max(1, len(space) // 2)
+        issues = np.argsort(-gains * gaining, axis=1, kind="stable")[:, :most]
+        moves, places = moves[rows, issues], np.arange(most)
+        # Issues interact, so the sum of changes is a guess. A random limit keeps a bad one from recurring.
+        taken = gaining[rows, issues] & (places < (most + 1) ** self._rng.random(rows.shape))
+        together = self._merit.of(self._utilities, self._changes[:, rows, moves].cumsum(axis=2), self._unit)
+        taken &= places <= np.where(taken, together, -np.inf).argmax(axis=1, keepdims=True)
+        self._points[rows, issues] = np.where(taken, moves - space.starts[issues], self._points[rows, issues])
+        self._ages += 1
+        self._restart(np.flatnonzero(~taken.any(axis=1) | (self._ages > _LONGEST_CLIMB)))
+
+    def _best_moves(self) -> tuple[NDArray[np.float32], Indices]:
+        """By climber and issue: the most merit that a move gains, and the place of that move."""
+        starts = self._hearing.space.starts[:-1]
+        merits = self._merit.of(self._utilities, self._changes, self._unit)
+        merits -= merits[self._rows, self._points[:, :1]]  # The first issue's own value is no move at all.
+        merits *= 1 + 1e-3 * self._rng.random(merits.shape, np.float32)  # Breaks ties.
+        gains = np.maximum.reduceat(merits, starts, axis=1)
+        places = (merits == gains[:, self._issue_of]) * np.arange(len(self._issue_of))
+        return gains, np.maximum.reduceat(places, starts, axis=1)
+
+    def _restart(self, climbers: Indices) -> None:
+        """Cross a good contract with another, or kick a few of its issues to random values."""
+        rng, sizes, count = self._rng, self._hearing.space.sizes, len(climbers)
+        listed = self._shortlist.points
+        column, shape = (count, 1), (count, len(sizes))
+        favourites = listed[(len(listed) * rng.random(count) ** 2).astype(int)]
+        points = np.where(rng.random(column) < _FROM_SHORTLIST, favourites, self._homes[climbers])
+        crossed = rng.random(column) < _CROSSED
+        points = np.where(crossed & (rng.random(shape) < 0.5), rng.choice(self._homes, count), points)
+        kicked = ~crossed & (rng.random(shape) * len(sizes) < rng.uniform(0, _MOST_KICKED, column))
+        kicked[np.arange(count), rng.integers(len(sizes), size=count)] = True
+        self._points[climbers] = np.where(kicked, rng.integers(sizes, size=shape), points)
+        self._held[climbers], self._ages[climbers] = kicked, 0
+        self._merit.redraw(climbers)

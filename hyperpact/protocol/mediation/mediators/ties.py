@@ -1,0 +1,61 @@
+"""Among contracts that tie on the objective, moving to the most even one.
+
+Climbers see a tie as flat ground, and their single precision cannot tell the last steps of a wide issue.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from hyperpact.model.graph import Floats, Indices
+from hyperpact.model.space import Point
+from hyperpact.protocol.mediation.mediator import Hearing
+from hyperpact.protocol.mediation.mediators.shortlist import Shortlist
+from hyperpact.protocol.welfare import acceptable, evenness_keys
+
+_PRECISION = 1e-6  # Of the changes that agents tell, in utility.
+_MOST_NUMBERS = 300_000  # In the pairs of moves from one contract.
+_CHECKED = 16  # The candidates whose exact utilities are asked for, from each contract.
+
+
+def evened(hearing: Hearing, shortlist: Shortlist) -> Iterator[tuple[Point, Floats]]:
+    """Contracts one or two moves from the best few, with their utilities, for as long as the best changes."""
+    before = np.zeros(0)
+    while shortlist.has_deal and not np.array_equal(before, shortlist.utilities[0]):
+        before, welfare = shortlist.utilities[0], hearing.objective.welfare(shortlist.utilities)
+        starts = shortlist.points[welfare >= welfare[0] - _PRECISION]
+        starts = starts[: max(1, _MOST_NUMBERS // (len(before) * hearing.space.starts[-1]))]
+        utilities, changes = map(np.array, zip(*hearing.panel.ask("nearby", starts), strict=True))
+        points = np.vstack(
+            [_candidates(hearing, start, utilities[:, k], changes[:, k].T) for k, start in enumerate(starts)]
+        )
+        if len(points):
+            yield points, hearing.utilities(points)
+
+
+def _candidates(hearing: Hearing, start: Point, utilities: Floats, changes: Floats) -> Point:
+    """The most even of the contracts that seem to tie with `start`. `changes` has a row for each move."""
+    space, objective = hearing.space, hearing.objective
+
+    def losses(changed: Floats) -> Floats:
+        return now - objective.welfare(np.minimum(utilities + changed, hearing.caps))
+
+    def most_even(changed: Floats) -> Indices:
+        after = np.minimum(utilities + changed, hearing.caps)
+        is_deal = acceptable(after + _PRECISION, objective.reservations)
+        rows = np.flatnonzero(is_deal & (losses(changed) <= _PRECISION * len(utilities)))
+        return rows[np.lexsort(evenness_keys(after[rows]))[:_CHECKED]]
+
+    def moved(*columns: Indices) -> Point:
+        points = np.tile(start, (len(columns[0]), 1))
+        for column in columns:
+            points[np.arange(len(column)), issue_of[column]] = column - space.starts[issue_of[column]]
+        return points
+
+    now = objective.welfare(np.minimum(utilities, hearing.caps))
+    issue_of, moves = np.repeat(np.arange(len(space)), space.sizes), np.flatnonzero(changes.any(axis=1))
+    count = int((2 * _MOST_NUMBERS / len(utilities)) ** 0.5)
+    paired = moves[np.argsort(np.abs(losses(changes[moves])), kind="stable")[:count]]
+    first, second = (paired[side] for side in np.nonzero(issue_of[paired][:, None] < issue_of[paired]))
+    pairs = most_even(changes[first] + changes[second])
+    return np.vstack((moved(moves[most_even(changes[moves])]), moved(first[pairs], second[pairs])))

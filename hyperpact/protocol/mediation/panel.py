@@ -1,0 +1,135 @@
+"""The boundary of a mediation. A party's agent keeps its constraints, and answers questions.
+
+Questions and answers hold only text, numbers, arrays and tuples of them. An agent draws no random numbers, so
+the same questions bring it to the same state.
+"""
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hyperpact.errors import unknown
+from hyperpact.model.constraints import Cube
+from hyperpact.model.graph import Floats
+from hyperpact.model.space import Point, Space
+from hyperpact.preferences.generator import generate
+from hyperpact.preferences.party import Party
+from hyperpact.protocol.mediation.bidding import conceded, opening_bids
+from hyperpact.protocol.mediation.nearby import values_nearby
+from hyperpact.search.groups import ConstraintGroup
+from hyperpact.search.kernels.sweep import UpdateRule
+
+_STRONG_VOTE = 4
+
+
+class Panel(Protocol):
+    """All the parties' agents, wherever they run."""
+
+    def ask(self, topic: str, *shared: Any, each: Sequence[Any] | None = None) -> list[Any]:
+        """Each agent's answer, in party order. Party k is also told `each[k]`, as the last argument."""
+
+
+class LocalPanel:
+    def __init__(self, agents: Sequence["Agent"]) -> None:
+        self._agents = agents
+
+    def ask(self, topic: str, *shared: Any, each: Sequence[Any] | None = None) -> list[Any]:
+        if topic not in TOPICS:
+            raise unknown("topic", topic, TOPICS)
+        if each is None:
+            return [getattr(agent, topic)(*shared) for agent in self._agents]
+        return [getattr(agent, topic)(*shared, own) for agent, own in zip(self._agents, each, strict=True)]
+
+
+class Agent:
+    """Each public method is a topic. `points` are contracts, as rows of positions."""
+
+    def __init__(self, party: Party) -> None:
+        self._party = party
+        self._sent: Floats | float = 0.0
+        self._bundle: Point | None = None
+        self._changes_seen, self._change_total = 0, 0.0
+
+    def limits(self) -> tuple[float, float]:
+        """The reservation value, and the cap on utility."""
+        _ = self._party.scale  # A scale that makes no sense is bad input, and no failure of the mediator.
+        return self._party.reservation, 1.0 if self._party.cap else np.inf
+
+    def best_utility(self) -> float:
+        return self._party.capped(self._party.optimum.value)
+
+    def utilities(self, points: Point) -> Floats:
+        return self._party.utilities(np.array(points))
+
+    def accepts(self, points: Point) -> NDArray[np.bool_]:
+        return self.utilities(points) >= self._party.reservation
+
+    def message(self, beliefs: Floats, damping: float, afresh: bool, weight: float) -> Floats:
+        """Max-sum: one number for each value of each issue, for this party's utility times `weight`."""
+        if afresh:
+            self._group.forget()
+            self._sent = 0.0
+        if self._party.span > 0:
+            self._sent = self._group.sweep(
+                beliefs - self._sent, UpdateRule(damping, weight / self._party.span)
+            )
+            return self._sent
+        return np.zeros(len(beliefs))
+
+    def nearby(self, points: Point) -> tuple[Floats, NDArray[np.float32]]:
+        """Before any cap: each contract's utility, and what changing one issue to each value would add."""
+        values, changes = values_nearby(self._party.layout, np.array(points), self._party.span)
+        return self._party.uncapped(values), changes
+
+    def bids(self, proposal: Point | None, time: float) -> tuple[bool, Point]:
+        """Whether the party accepts the proposal, and its bundle, best first.
+
+        Its aspiration falls evenly from its best utility at time 0 to its reservation value at time 1.
+        """
+        if self._bundle is None:
+            self._bundle = opening_bids(self._party)
+        if proposal is None:
+            return False, self._bundle
+        reservation = self._party.reservation
+        aspiration = reservation + (1 - time) * max(self.best_utility() - reservation, 0.0)
+        if self.utilities(proposal[None])[0] >= aspiration:
+            return True, self._bundle
+        self._bundle = conceded(self._party, self._bundle, proposal, aspiration)
+        return False, self._bundle
+
+    def votes(self, points: Point) -> NDArray[np.int8]:
+        """On changing the first contract to each of the others: ±1 for a weak vote, and ±4 for a strong one.
+
+        A vote is strong if the change is larger than those seen so far, or the party is below its reservation
+        value on either side of it.
+        """
+        utilities = self.utilities(points)
+        changes = utilities[1:] - utilities[0]
+        sizes = np.abs(changes)
+        self._changes_seen += int(np.count_nonzero(changes))
+        self._change_total += sizes.sum()
+        strong = sizes * self._changes_seen > self._change_total
+        strong |= np.minimum(utilities[1:], utilities[0]) < self._party.reservation
+        return (np.sign(changes) * np.where(strong, _STRONG_VOTE, 1)).astype(np.int8)
+
+    @cached_property
+    def _group(self) -> ConstraintGroup:
+        return ConstraintGroup(self._party.layout)
+
+
+TOPICS = tuple(name for name in vars(Agent) if not name.startswith("_"))
+
+
+@cache
+def warm_up() -> None:
+    """Load the kernels that agents use, before actors start and would each compile them."""
+    agent = Agent(generate(4, 30, 3).party("p1"))  # With cycles, so that its best takes a search.
+    agent.best_utility()
+    pair = Space({"a": range(3), "b": range(3)})  # A graph without cycles has kernels of its own.
+    Agent(Party("tree", pair, [Cube(1, {"a": 1, "b": 1})])).best_utility()
+    agent.message(np.zeros(40), 0.5, True, 1.0)
+    agent.nearby(np.zeros((1, 4), np.int32))
+    agent.utilities(np.zeros((1, 4), np.int32))

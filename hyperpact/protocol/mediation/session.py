@@ -1,0 +1,73 @@
+"""One mediation, from the first question to the parties' vote."""
+
+import itertools
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from hyperpact.compiled import now
+from hyperpact.errors import HyperpactError, InputError
+from hyperpact.model.graph import Floats
+from hyperpact.model.space import Point, Space
+from hyperpact.protocol.mediation.mediator import Hearing, Mediator, Network
+from hyperpact.protocol.mediation.panel import Panel
+from hyperpact.protocol.negotiation.seats import own_traceback, raise_if_interrupted
+from hyperpact.protocol.welfare import Objective
+
+
+class Terms(NamedTuple):
+    """What is public before a mediation starts."""
+
+    space: Space
+    parties: tuple[str, ...]
+    mediator: Callable[[], Mediator]
+    objective: str
+    weights: Floats | None
+    rounds: int | None  # None leaves it to the mediator.
+    seed: int
+
+
+class Minutes(NamedTuple):
+    """What a mediation came to."""
+
+    proposals: Point  # A row for each round.
+    utilities: Floats  # A row for each round, and a column for each party.
+    agreed: int | None  # The row of the last proposal that every party accepts.
+    best_utilities: Floats  # What each party would get alone.
+    error: str | None  # The mediator's traceback, or what was wrong with its proposal.
+    seconds: float
+
+
+def run_mediation(panel: Panel, terms: Terms, network: Network | None = None) -> Minutes:
+    started = now()
+    reservations, caps = map(np.array, zip(*panel.ask("limits"), strict=True))
+    objective = Objective(terms.objective, reservations, terms.weights)
+    rng = np.random.default_rng(terms.seed)
+    proposals, error = [], None
+    try:
+        mediator = terms.mediator()
+        rounds = terms.rounds or mediator.default_rounds
+        hearing = Hearing(terms.space, terms.parties, objective, caps, rounds, rng, panel, network)
+        for proposal in itertools.islice(mediator.proposals(hearing), rounds):
+            try:
+                proposals.append(hearing.point(proposal))
+            except InputError as fault:  # No frame of the mediator's is in this traceback.
+                error = f"proposal {len(proposals) + 1} is not a contract: {fault}"
+                break
+    except (Exception, SystemExit) as raised:
+        raise_if_interrupted(raised)
+        if isinstance(raised, HyperpactError) and not isinstance(raised, InputError):
+            raise  # The agents could not be reached, which is not the mediator's doing.
+        error = own_traceback(raised)
+    points = np.array(proposals, np.int32).reshape(-1, len(terms.space))
+    distinct, rows = np.unique(points, axis=0, return_inverse=True)
+    accepted = np.flatnonzero(np.all(panel.ask("accepts", distinct), axis=0)[rows.ravel()])
+    return Minutes(
+        points,
+        np.column_stack(panel.ask("utilities", distinct))[rows.ravel()],
+        int(accepted[-1]) if len(accepted) and error is None else None,
+        np.array(panel.ask("best_utility")),
+        error,
+        now() - started,
+    )

@@ -1,0 +1,1 @@
+"""Stacked alternating offers."""

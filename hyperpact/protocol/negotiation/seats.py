@@ -1,0 +1,185 @@
+"""A seat whose strategy runs in this process."""
+
+import reprlib
+import sys
+import traceback
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+
+from hyperpact.errors import InputError
+from hyperpact.model.space import ON_POINTS, Contract
+from hyperpact.preferences.party import Party
+from hyperpact.preferences.scale import Scale
+from hyperpact.protocol.alarm import Overtime, call_within
+from hyperpact.protocol.negotiation.records import ACCEPT, OFFER, WALK_AWAY, Deadline, PlainMove, Record
+from hyperpact.protocol.negotiation.referee import SeatFailure, SeatLate
+from hyperpact.protocol.negotiation.strategy import Accept, Offer, Strategy, View, WalkAway
+
+T = TypeVar("T")
+
+
+class LentParty(Party):
+    """A strategy's copy of its party. Changing it changes nothing for the referee or for later sessions."""
+
+    def __init__(self, party: Party) -> None:
+        vars(self).update(party.__getstate__())
+        for name in "function", "scale_search":  # They hold arrays, which would be shared.
+            vars(self).pop(name, None)
+        self._original = party
+        self._utilities: dict[tuple[int, ...], float] = {}  # The same offers come up again and again.
+
+    @property
+    def scale(self) -> Scale:
+        return self._original.scale
+
+    @cached_property
+    def queries(self) -> Any:
+        return self._original.queries
+
+    def value(self, contract: Mapping[str, object]) -> float:
+        return self._original.value(contract)
+
+    def utility(self, contract: Mapping[str, object]) -> float:
+        if type(contract) is Contract and contract.between is ON_POINTS and contract.space is self.space:
+            try:
+                utility = self._utilities.get(contract.positions)
+            except TypeError:  # Positions that cannot be hashed.
+                return self._original.utility(contract)
+            if utility is None:
+                utility = self._utilities[contract.positions] = self._original.utility(contract)
+            return utility
+        return self._original.utility(contract)
+
+    def utilities(self, contracts: Any) -> Any:
+        return self._original.utilities(contracts)
+
+
+class LocalSeat:
+    def __init__(self, make: Callable[[], Strategy], view: View) -> None:
+        """`make` builds the strategy when the seat is started."""
+        self._make, self._view = make, view
+        self._space = view.party.space
+        self._strategy: Strategy | None = None
+        self._last_offer: PlainMove | None = None
+
+    def start(self, seconds: float | None) -> None:
+        _guarded(seconds, self._start)
+
+    def act(self, records: list[Record], round: int, time: float, seconds: float | None) -> PlainMove:
+        return _guarded(seconds, self._act, records, round, time)
+
+    def end(
+        self, records: list[Record], round: int, time: float, ending: str, seconds: float | None
+    ) -> dict[str, Any]:
+        return _guarded(seconds, self._end, records, round, time, ending)
+
+    def _start(self) -> None:
+        self._strategy = self._make()
+        self._strategy.set_up(self._view)
+
+    def _act(self, records: list[Record], round: int, time: float) -> PlainMove:
+        assert self._strategy is not None
+        self._view.advance(records, round, time)
+        move = self._strategy.act(self._view)
+        if isinstance(move, Offer):
+            contract, last = move.contract, self._last_offer
+            # Offers are often repeated. A contract can be changed, but the tuples that were checked cannot.
+            if not (
+                last
+                and type(contract) is Contract
+                and contract.positions is last[1]
+                and contract.between is last[2]
+                and contract.space is self._space
+            ):
+                try:
+                    contract = self._space.contract(contract)
+                except InputError as error:
+                    raise SeatFailure(f"illegal offer: {error}") from None
+                last = self._last_offer = OFFER, contract.positions, contract.between
+            return last
+        if isinstance(move, Accept | WalkAway):
+            return ACCEPT if isinstance(move, Accept) else WALK_AWAY, (), ()
+        raise SeatFailure(
+            f"illegal move: act returned {reprlib.repr(move)}, not Offer(contract), Accept() or WalkAway()"
+        )
+
+    def _end(self, records: list[Record], round: int, time: float, ending: str) -> dict[str, Any]:
+        if self._strategy is None:
+            return {}
+        self._view.advance(records, round, time)
+        self._view.ending = ending
+        self._strategy.end(self._view)
+        notes = self._view.notes
+        return msgspec.to_builtins(notes, str_keys=True, enc_hook=_builtin) if notes else {}
+
+
+def local_seat(
+    make: Callable[[], Strategy], party: Party, place: tuple[int, int], deadline: Deadline, seed: int
+) -> LocalSeat:
+    """The seat for `party`. `place` is its number and the number of seats."""
+    prepare(party, timed=deadline.seconds is not None)
+    return LocalSeat(make, View(LentParty(party), *place, deadline, seed))
+
+
+def local_seats(
+    makers: Sequence[Callable[[], Strategy]], parties: Sequence[Party], deadline: Deadline, seed: int
+) -> list[LocalSeat]:
+    return [
+        local_seat(make, party, (index, len(parties)), deadline, seed)
+        for index, (make, party) in enumerate(zip(makers, parties, strict=True))
+    ]
+
+
+def prepare(party: Party, *, timed: bool) -> None:
+    """Do the referee's own work first, so that no strategy is charged or interrupted for it."""
+    party.utility(party.queries.best())
+    if timed:  # Load or compile the kernels behind the other queries.
+        rng = np.random.default_rng(0)
+        party.utilities(party.queries.sample_points(0.5, 1, 1, rng))
+        party.queries.best_by(np.zeros(party.space.starts[-1]), 0.5)
+
+
+def _guarded(seconds: float | None, function: Callable[..., T], *arguments: Any) -> T:
+    try:
+        return function(*arguments) if seconds is None else call_within(seconds, function, *arguments)
+    except Overtime:
+        raise SeatLate from None
+    except (SeatFailure, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # A strategy's sys.exit() is its failure too.
+        raise_if_interrupted(error)
+        raise SeatFailure(own_traceback(error)) from None
+
+
+def raise_if_interrupted(error: BaseException) -> None:
+    """Ctrl-C is nobody's failure, even if code that it passed through turned it into another error."""
+    errors, callers = [error], [frame for frame, _ in traceback.walk_stack(sys._getframe())]
+    for each in errors:
+        if isinstance(each, KeyboardInterrupt):
+            if each.__traceback__ and each.__traceback__.tb_frame in callers:
+                continue  # The job was started by code that is handling an earlier one.
+            raise KeyboardInterrupt from None
+        grouped = each.exceptions if isinstance(each, BaseExceptionGroup) else ()
+        linked = (each.__cause__, each.__context__, *grouped)
+        errors += [other for other in linked if other is not None and other not in errors]
+
+
+def own_traceback(error: BaseException) -> str:
+    """The traceback from the strategy's first frame on."""
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_globals.get("__package__") == __package__:
+        frames = frames.tb_next
+    text = "".join(traceback.format_exception(type(error), error, frames)).rstrip()
+    return text.encode(errors="backslashreplace").decode()  # JSON cannot hold an undecodable file name.
+
+
+def _builtin(value: object) -> object:
+    if isinstance(value, Contract):
+        return value.as_dict()
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    raise SeatFailure(f"notes must be plain data, and one holds a {type(value).__name__}")

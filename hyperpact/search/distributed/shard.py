@@ -1,0 +1,223 @@
+"""A part of a graph, and the steps that it takes between letters from its neighbours.
+
+Every shard keeps its own beliefs about the issues that it mentions or owns. Links run between an issue's
+owner and each other shard that mentions it, so that once all changes have arrived, all hold the same sum.
+"""
+
+from dataclasses import replace
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hyperpact.compiled import kernel
+from hyperpact.model.graph import Floats, Graph, joined
+from hyperpact.model.space import Point
+from hyperpact.search.distributed.deltas import Changes, Link
+from hyperpact.search.distributed.placement import Part
+from hyperpact.search.kernels.layout import Layout, aligned_zeros, custom_rounding, lay_out, unpadded
+from hyperpact.search.kernels.scoring import values_of
+from hyperpact.search.kernels.simd import LANES, larger, load, store
+from hyperpact.search.kernels.sweep import UpdateRule, decode, sweep_times, top_score
+from hyperpact.search.local.moves import move_gains
+
+
+class Phase(IntEnum):
+    BOUND = 0
+    SEARCH = 1
+    POLISH = 2
+
+
+class Task(NamedTuple):
+    """What all shards do until they have settled, or have used up the steps or the seconds."""
+
+    phase: Phase
+    steps: float  # Only those that end a round count.
+    seconds: float = np.inf
+    seed: int = 0
+    sweeps: int = 1  # In each step.
+    lockstep: bool = False
+
+
+class Bound(NamedTuple):
+    value: float  # No contract is worth more.
+    rounding: float
+    whole: bool  # Whether contracts' values differ by whole numbers.
+
+
+class Delta(NamedTuple):
+    changes: Changes
+    positions: Point  # While polishing: the value of each issue of the link that the sender owns.
+
+
+# These are shares of the typical factor_scale.
+_SEARCH_TOLERANCE = 1e-3
+_EXACT_TOLERANCE = 1e-13
+_LEAST_GAIN = 1e-9
+_STRONGEST_LEANING = 30.0
+_QUIETEST_NOISE, _LOUDEST_NOISE = 0.003, 3.0
+
+_DAMPING = 0.3
+_LAST_RATE = 0.3  # Of reinforcement, which stays faint for most of a search.
+
+
+class Shard:
+    def __init__(self, part: Part, constraints: Graph) -> None:
+        self._part, count = part, len(part.issues)
+        graph = part.renumbered(constraints)
+        self._single = lay_out(graph)
+        self._layout = layout = self._single if part.copies == 1 else lay_out(_repeated(graph, part.copies))
+        self._order = np.arange(len(layout.constraints), dtype=np.uint32)
+        self._messages, self._beliefs = aligned_zeros(layout.slots), aligned_zeros(len(layout.unary))
+        self._owned = np.tile(part.owned, part.copies)
+        self._decided = np.flatnonzero(self._owned)
+        offsets = count * np.arange(part.copies)[:, None]
+        self._linked = {other: (offsets + issues).ravel() for other, issues in part.links.items()}
+        self._links = {other: Link(layout.issues[issues]) for other, issues in self._linked.items()}
+        # Issues that no neighbour hears of. A link that leads nowhere shows whether they still change.
+        interior = self._owned.copy()
+        for issues in self._linked.values():
+            interior[issues] = False
+        self._interior = Link(layout.issues[interior])
+        self._point = np.zeros(len(layout.issues), np.int32)
+        self.neighbours, self.owns_issues = tuple(part.links), bool(part.owned.any())
+
+    def begin(self, task: Task, start: Point | None = None, weight: float = 1.0) -> None:
+        """Forget all messages. Polishing begins at `start`, which has a row for each copy."""
+        self._task, self._weight, self._exact = task, weight, task.phase != Phase.SEARCH
+        self._tolerance = self._part.factor_scale * (_EXACT_TOLERANCE if self._exact else _SEARCH_TOLERANCE)
+        self._rng = np.random.default_rng((task.seed, *self._part.issues[:1], *self.neighbours))
+        for link in self._interior, *self._links.values():
+            link.forget()
+        self._beliefs[:] = self._layout.unary * weight
+        self._own = aligned_zeros(len(self._beliefs))  # What this shard adds, besides messages and `unary`.
+        if start is not None:
+            self._point, self._weighed = start.flatten(), start.flatten() - 1
+            self._told = {
+                other: self._point[issues[self._owned[issues]]] for other, issues in self._linked.items()
+            }
+            self._beliefs[self._beliefs > -np.inf] = 0
+        else:
+            self._messages[:] = 0
+        if task.phase == Phase.SEARCH:
+            self._own[:] = self._noise()
+            self._beliefs += self._own
+
+    def step(self, progress: float | None) -> bool:
+        """One step. If it ends a round, `progress` is from 0 to 1. True if it wants another without delta."""
+        if self._task.phase == Phase.POLISH:
+            return self._polish(may_move=progress is not None)
+        if self._task.phase == Phase.BOUND:
+            self._tighten()
+        else:
+            rule = UpdateRule(_DAMPING, self._weight)
+            sweep_times(self._layout, self._order, self._messages, self._beliefs, rule, self._task.sweeps)
+            if progress is not None:
+                rate, strongest = _LAST_RATE * progress**4, _STRONGEST_LEANING * self._part.factor_scale
+                _reinforce(self._layout, self._decided, self._beliefs, self._own, rate, strongest)
+        return len(self._interior.tell(self._beliefs, self._tolerance, self._exact).issues) > 0
+
+    def tell(self, other: int) -> Delta | None:
+        changes = self._links[other].tell(self._beliefs, self._tolerance, self._exact)
+        positions = self._point[:0]
+        if self._task.phase == Phase.POLISH:
+            issues = self._linked[other]
+            if not np.array_equal(now := self._point[issues[self._owned[issues]]], self._told[other]):
+                self._told[other] = positions = now
+        return Delta(changes, positions) if len(changes.issues) or len(positions) else None
+
+    def hear(self, other: int, delta: Delta) -> None:
+        self._links[other].hear(self._beliefs, delta.changes, self._exact)
+        if len(delta.positions):
+            issues = self._linked[other]
+            self._point[issues[~self._owned[issues]]] = delta.positions
+
+    def positions(self) -> Point:
+        """The values of the issues that this shard owns, with a row for each copy."""
+        point = self._point if self._task.phase == Phase.POLISH else _best(self._layout, self._beliefs)
+        return point[self._owned].reshape(self._part.copies, -1)
+
+    def values(self, points: Point) -> Floats:
+        """What this shard's constraints pay for each row."""
+        return values_of(self._single, points)
+
+    def bound(self) -> Bound:
+        """This shard's share of the bound, once that task has settled."""
+        count, layout = len(self._part.issues), self._layout
+        best = self._beliefs[layout.issues["at"][:count] + _best(layout, self._beliefs)[:count]]
+        unsent, single = self._tolerance * count, self._single
+        value = single.constant + float(best[self._part.owned].sum()) + unsent + custom_rounding(self._layout)
+        return Bound(value, single.rounding + 4 * unsent, single.whole)
+
+    def _tighten(self) -> None:
+        """Shards sweep at the same time, so each may hand out only its share of a belief."""
+        layout, order = self._layout, self._order[: len(self._single.constraints)]  # One copy will do.
+        _set_aside(layout, 1 - 1 / np.maximum(self._part.holders, 1), self._beliefs, self._own)
+        sweep_times(
+            layout, order, self._messages, self._beliefs, UpdateRule(bounding=True), self._task.sweeps
+        )
+        self._beliefs += self._own
+
+    def _noise(self) -> Floats:
+        """Each copy has more than the one before, and so ends in another place."""
+        loudness = np.geomspace(_QUIETEST_NOISE, _LOUDEST_NOISE, self._part.copies) * self._part.factor_scale
+        per_issue = np.repeat(loudness, len(self._part.issues)) * self._owned
+        return self._rng.random(len(self._beliefs)) * np.repeat(per_issue, self._layout.issues["width"])
+
+    def _polish(self, may_move: bool) -> bool:
+        """Beliefs are what each value would earn now. Half the issues that could gain move."""
+        if not np.array_equal(self._weighed, self._point):
+            gains = np.zeros(len(self._own))
+            gains[unpadded(self._layout)] = move_gains(self._layout, self._point)
+            self._beliefs += gains - self._own
+            self._own, self._weighed = gains, self._point.copy()
+        if not may_move:
+            return False
+        best, at = _best(self._layout, self._beliefs), self._layout.issues["at"]
+        now = self._beliefs[at + self._point]
+        gain = self._beliefs[at + best] - now
+        gaining = np.flatnonzero(self._owned & (gain > _LEAST_GAIN * (self._part.factor_scale + np.abs(now))))
+        moving = gaining[self._rng.random(len(gaining)) < 0.5]
+        self._point[moving] = best[moving]
+        return len(gaining) > 0
+
+
+def _repeated(graph: Graph, copies: int) -> Graph:
+    sizes, count = np.tile(graph.sizes, copies), len(graph.sizes)
+    return joined([replace(graph, sizes=sizes, issue=graph.issue + copy * count) for copy in range(copies)])
+
+
+@kernel
+def _best(layout: Layout, beliefs: Floats) -> Point:
+    point = np.empty(len(layout.issues), np.int32)
+    decode(layout, beliefs, point)
+    return point
+
+
+@kernel
+def _set_aside(layout: Layout, shares: Floats, beliefs: Floats, aside: Floats) -> None:
+    for i in range(len(shares)):
+        for k in range(layout.issues[i].at, layout.issues[i].at + layout.issues[i].size):
+            aside[k] = shares[i] * beliefs[k]
+            beliefs[k] -= aside[k]
+
+
+@kernel
+def _reinforce(
+    layout: Layout,
+    issues: NDArray[np.int64],
+    beliefs: Floats,
+    leanings: Floats,
+    rate: float,
+    strongest: float,
+) -> None:
+    """Lean each of the issues further towards what it believes, so that in the end all settle."""
+    for i in issues:
+        issue = layout.issues[i]
+        top = top_score(beliefs, issue.at, issue.width)
+        for k in range(issue.at, issue.at + issue.width, LANES):
+            old = load(leanings, k)
+            new = larger(old + larger(load(beliefs, k) - top, -strongest) * rate, -strongest)
+            store(leanings, k, new)
+            store(beliefs, k, load(beliefs, k) + (new - old))

@@ -1,0 +1,1 @@
+"""Optima, upper bounds and proofs."""

@@ -1,0 +1,1 @@
+"""Improving one contract by changing a few issues at a time."""

@@ -1,0 +1,1 @@
+"""Contracts other than the best one."""
