@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from hyperpact import warm_up
 from hyperpact.agents.lookup import DEFAULT, Maker, StrategyLike, find_strategy
 from hyperpact.errors import InputError, whole
 from hyperpact.interop.negmas.preferences import Outcomes, negmas, party_of, reserved_value, worth
@@ -31,6 +32,7 @@ def as_negmas(strategy: StrategyLike = DEFAULT, *, seed: int | None = None, **op
     Without a `seed` it draws one from `random`, where NegMAS's own negotiators get their chance.
     """
     maker = find_strategy(strategy)
+    warm_up.opponent_models()
     return Hosted(maker, None if seed is None else whole(seed, "seed", least=0), **options)
 
 
@@ -85,6 +87,8 @@ class Hosted(negmas.SAOCallNegotiator):
         self._best = self._outcomes.at(party.queries.best().positions)
         seed = random.getrandbits(63) if self._seed is None else self._seed
         place = self._index, len(self._ids)
+        if seconds is not None:
+            warm_up.queries(party)
         seat = local_seat(self._maker, party, place, Deadline(rounds, seconds), seed)
         seat.start(None)
         self._seat, self._begun = seat, True

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from hyperpact import warm_up
 from hyperpact.preferences.party import Party
-from hyperpact.protocol.mediation.panel import Agent, LocalPanel, warm_up
+from hyperpact.protocol.mediation.panel import Agent, LocalPanel
 from hyperpact.protocol.wire import decode, encode
 
 
@@ -11,7 +12,7 @@ class Delegate:
     """The agent of one party, or of a pool of them. Their constraints never leave it."""
 
     def __init__(self, parties: Sequence[Party]) -> None:
-        warm_up()
+        warm_up.mediation()
         self._parties = parties
         self._begin(epoch=0)
 

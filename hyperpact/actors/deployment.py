@@ -5,10 +5,11 @@ from typing import TypeVar
 
 import numpy as np
 
+from hyperpact import warm_up
 from hyperpact.actors.capacity import ACTOR_MEMORY, capacity
 from hyperpact.actors.crew import LOST, Actor, Crew, Role
 from hyperpact.actors.network import Member, Network, answers
-from hyperpact.actors.nodes import ConstraintActor, IssueActor, ShardActor, load_kernels
+from hyperpact.actors.nodes import ConstraintActor, IssueActor, ShardActor
 from hyperpact.actors.shipping import Parcel
 from hyperpact.errors import HyperpactError, InputError
 from hyperpact.formats.packed import sources
@@ -26,7 +27,7 @@ class Deployment:
         """`actors` is "per-node", a number of shards, or None for a choice from the graph and the cluster."""
         self._crew, self._graph = crew, graph
         self.placement = placement = _placement(graph, actors)
-        load_kernels()  # Or every actor would compile them at once.
+        warm_up.shards()  # Or every actor would compile them at once.
         held = np.bincount(placement.holder, minlength=placement.count).tolist()
         owned = np.bincount(placement.owner, minlength=placement.count).tolist()
         self.counts = {"issue": sum(map(bool, owned)), "constraint": sum(map(bool, held))}

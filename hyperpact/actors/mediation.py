@@ -10,6 +10,7 @@ from time import perf_counter
 
 import numpy as np
 
+from hyperpact import warm_up
 from hyperpact.actors.chair import Chair, Epoch, Nodes
 from hyperpact.actors.crew import LOST, Actor, Crew, Role, crew_on
 from hyperpact.actors.delegate import Delegate
@@ -21,7 +22,6 @@ from hyperpact.errors import HyperpactError
 from hyperpact.model.graph import Graph, Indices, joined
 from hyperpact.preferences.party import Party
 from hyperpact.preferences.scenario import Scenario
-from hyperpact.protocol.mediation.panel import warm_up
 from hyperpact.protocol.mediation.session import Minutes, Terms
 from hyperpact.protocol.wire import decode
 
@@ -61,7 +61,7 @@ def mediate_on_ray(
 def _start(
     crew: Crew, parties: Sequence[Party], seated: list[range], terms: Terms
 ) -> tuple[Actor, list[Actor]]:
-    warm_up()  # Or else every actor would compile the same kernels.
+    warm_up.mediation()  # Or else every actor would compile the same kernels.
     parcels = [Parcel(parties[pool.start : pool.stop]) for pool in seated]
     agent = Role("agent", Delegate, memory_for(parcels), cores=_CORES_A_PARTY * len(seated[0]))
     agents, (chair,) = crew.start_all(

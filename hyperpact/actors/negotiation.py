@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import ray as ray_core
 from ray.exceptions import GetTimeoutError
 
+from hyperpact import warm_up
 from hyperpact.actors.crew import LOST, Actor, Crew, Role, crew_on
 from hyperpact.actors.negotiator import ANSWERED, FAILED, LATE, Negotiator
 from hyperpact.actors.pooling import memory_for, pools
@@ -17,7 +18,6 @@ from hyperpact.errors import HyperpactError
 from hyperpact.preferences.party import Party
 from hyperpact.protocol.negotiation.records import Deadline, PlainMove, Record
 from hyperpact.protocol.negotiation.referee import Outcome, SeatFailure, SeatLate, Watch, referee
-from hyperpact.protocol.negotiation.seats import prepare
 from hyperpact.protocol.wire import decode, encode
 
 _GRACE_SECONDS = 3.0  # For an actor to report by itself that a strategy ran out of time.
@@ -158,9 +158,9 @@ def negotiate_on_ray(
 ) -> tuple[Outcome, dict[str, int], int]:
     """The outcome, the counts of actors, and the number of messages."""
     for party in parties:  # Found here once, since the referee needs the scales too.
-        _ = party.scale
+        party.find_scale()
     with crew_on(ray) as crew:
-        prepare(parties[0], timed=True)  # Or else every actor would compile the same kernels.
+        warm_up.queries(parties[0])  # Or else every actor would compile the same kernels.
         seated = pools(len(parties))
         parcels = [Parcel({seat: (makers[seat], parties[seat]) for seat in pool}) for pool in seated]
         role = Role("agent", Negotiator, memory_for(parcels))

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from hyperpact import warm_up
 from hyperpact.agents.lookup import Maker
 from hyperpact.preferences.party import Party
 from hyperpact.protocol.negotiation.records import Deadline, Record
 from hyperpact.protocol.negotiation.referee import SeatFailure, SeatLate
-from hyperpact.protocol.negotiation.seats import local_seat, prepare
+from hyperpact.protocol.negotiation.seats import local_seat
 from hyperpact.protocol.negotiation.seeding import seed_globals
 from hyperpact.protocol.wire import decode, encode
 from hyperpact.user_code.importing import Origin
@@ -24,7 +25,9 @@ class Negotiator:
         for maker, _ in agents.values():  # No strategy is charged for imports or for loading kernels.
             if isinstance(maker.origin, Origin):
                 maker.origin.load()
-        prepare(next(iter(agents.values()))[1], timed=True)
+        warm_up.opponent_models()
+        for _, party in agents.values():
+            warm_up.queries(party)
         self._seats = {
             seat: local_seat(maker, party, (seat, seats), deadline, seed)
             for seat, (maker, party) in agents.items()

@@ -7,13 +7,14 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from hyperpact import warm_up
 from hyperpact.formats.packed import Source
-from hyperpact.model.graph import Floats, Graph, Indices, additive
+from hyperpact.model.graph import Floats, Graph, Indices
 from hyperpact.model.space import Point
 from hyperpact.search.distributed.channel import Channel, Message, Status
 from hyperpact.search.distributed.deltas import Changes
-from hyperpact.search.distributed.placement import Numbers, Part, per_node
-from hyperpact.search.distributed.shard import Bound, Delta, Phase, Shard, Task
+from hyperpact.search.distributed.placement import Numbers, Part
+from hyperpact.search.distributed.shard import Bound, Delta, Shard, Task
 
 _decode = msgspec.msgpack.Decoder(tuple[int, int, int, int, list[memoryview], bool]).decode
 
@@ -25,7 +26,7 @@ class ShardActor:
         self._number = number
         self._failure: Exception | None = None
         self._awake = self._turn_is_queued = False
-        load_kernels()
+        warm_up.shards()
 
     def load(self, part: Part, constraints: Graph) -> None:
         self._mailbox = Channel(self._number, Shard(part, constraints))
@@ -112,18 +113,3 @@ def _opened(data: bytes) -> Message:
         issues, words, positions = (np.frombuffer(buffer, np.uint32) for buffer in buffers)
         delta = Delta(Changes(issues, words), positions.astype(np.int32))
     return Message(epoch, sender, number, receipt, delta, finished)
-
-
-def load_kernels() -> None:
-    """Use each kernel once, so that no job's time includes loading or compiling it."""
-    graph = additive(np.array([2], np.int32), np.arange(2.0))
-    placement = per_node(graph)
-    shard = Shard(placement.part(0), graph)
-    for phase in Phase:
-        start = np.zeros((placement.copies, 1), np.int32) if phase == Phase.POLISH else None
-        shard.begin(Task(phase, 1), start)
-        shard.step(1.0)
-        if delta := _opened(sealed(Message(0, 0, 1, 0, shard.tell(1), False))).delta:
-            shard.hear(1, delta)
-        shard.values(np.zeros((1, 1), np.int32))
-        shard.positions()

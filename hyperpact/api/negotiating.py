@@ -5,6 +5,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
+from hyperpact import warm_up
 from hyperpact.agents.lookup import BUILT_IN, DEFAULT, StrategyLike, find_strategy, summary
 from hyperpact.api.scenarios import as_scenario
 from hyperpact.api.shown import Shown
@@ -82,8 +83,11 @@ def negotiate(
         )
     check_report(report)
 
+    warm_up.opponent_models()
     actors = messages = None
     if ray is None:
+        for party in seated if deadline.seconds else ():
+            warm_up.queries(party)
         # Built-in strategies never draw from the global generators, which other threads may be using.
         are_built_in = all(isinstance(m.origin, Origin) and m.origin.is_built_in for m in makers)
         with nullcontext() if are_built_in else seeded_globals(seed):

@@ -1,9 +1,9 @@
 """`solve`: a party's best contracts."""
 
-import functools
 import math
 from dataclasses import dataclass, field
 
+from hyperpact import warm_up
 from hyperpact.api.penalty_notes import warn_of_unclear_penalties
 from hyperpact.api.shown import Shown
 from hyperpact.errors import InputError, positive, unknown, whole
@@ -11,7 +11,6 @@ from hyperpact.files import PathLike, check_report
 from hyperpact.model.domains import Value
 from hyperpact.model.space import Point
 from hyperpact.preferences.bundles import best_points
-from hyperpact.preferences.generator import generate
 from hyperpact.preferences.party import Party
 from hyperpact.search.budget import Budget
 from hyperpact.search.incumbent import Progress, SearchResult
@@ -76,31 +75,20 @@ def solve(
     warn_of_unclear_penalties([party])
 
     if ray is None:
-        _rehearse(method)
+        warm_up.solver(method == "anneal")
     searching, function = seconds / 2 if seconds and top > 1 else seconds, party.function
     counts = messages = None
     if ray is not None:
-        from hyperpact.actors.solving import search_on_ray
-
-        # Shards can load the party's own graph from its file.
-        graph, shift = (party.graph, -function.origin) if function.is_plain else (function.search_graph, 0.0)
-        limit = searching / 2 if searching and prove else searching
-        found, counts, messages = search_on_ray(
-            graph, ray=ray, actors=actors, seconds=limit, seed=seed, schedule=schedule
-        )
-        found = found.shifted(shift)
-        if prove and not found.proved:
-            left = (searching or PROOF_SECONDS) - found.trace[-1].seconds
-            found = proved_from(function.layout, found, left)
+        found, counts, messages = _search_on_ray(party, searching, prove, ray, actors, seed, schedule)
     elif method == "anneal":
         found = search_by_annealing(function.layout, seconds=searching, seed=seed, prove=prove)
+        found = function.verified(found)
+    elif (seconds, seed, prove, schedule) == (None, 0, False, "async"):
+        found = party.optimum  # The same search, which the party's scale needs too.
     else:
-        found = search(
-            function.layout, seconds=searching, seed=seed, prove=prove, synchronous=schedule == "sync"
-        )
-    found = function.verified(found)
-    if (seconds, seed, prove, schedule, method, ray) == (None, 0, False, "async", "max-sum", None):
-        party.scale_search.optimum = found  # The same search, which the party's scale would otherwise repeat.
+        is_sync = schedule == "sync"
+        found = search(function.layout, seconds=searching, seed=seed, prove=prove, synchronous=is_sync)
+        found = function.verified(found)
 
     bids, elapsed = [_bid(party, found.point)], found.trace[-1].seconds
     if top > 1:
@@ -128,13 +116,29 @@ def _check_choices(method: str, schedule: str, ray: str | None, actors: str | in
         raise InputError("annealing runs in one process: leave out --ray")
 
 
-@functools.cache
-def _rehearse(method: str) -> None:
-    """A kernel's first call in a process takes a millisecond or so, which must not come out of `seconds`."""
-    layout = generate(4, 30, 3).party("p1").function.layout
-    search(layout)
-    if method == "anneal":
-        search_by_annealing(layout)
+def _search_on_ray(
+    party: Party,
+    seconds: float | None,
+    prove: bool,
+    ray: str,
+    actors: str | int | None,
+    seed: int,
+    schedule: str,
+) -> tuple[SearchResult, dict[str, int], int]:
+    """The result, the counts of actors, and the number of messages. A proof runs in this process."""
+    from hyperpact.actors.solving import search_on_ray
+
+    function = party.function
+    # Shards can load the party's own graph from its file.
+    graph, shift = (party.graph, -function.origin) if function.is_plain else (function.search_graph, 0.0)
+    limit = seconds / 2 if seconds and prove else seconds
+    found, counts, messages = search_on_ray(
+        graph, ray=ray, actors=actors, seconds=limit, seed=seed, schedule=schedule
+    )
+    found = found.shifted(shift)
+    if prove and not found.proved:
+        found = proved_from(function.layout, found, (seconds or PROOF_SECONDS) - found.trace[-1].seconds)
+    return function.verified(found), counts, messages
 
 
 def _bid(party: Party, point: Point) -> Bid:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from hyperpact import warm_up
 from hyperpact.agents.lookup import Maker, StrategyLike, find_strategy, split_strategies
 from hyperpact.analysis.findings import leader
 from hyperpact.analysis.games import Game, empirical_game
@@ -213,7 +214,8 @@ def _play(
         return 0.0
     for _, parties in arena.scenarios:
         for party in parties:
-            party.score_at(0.0)  # Finds its scale, once for all workers.
+            party.find_scale()  # Once, for all workers.
+    warm_up.opponent_models()  # Or else every worker would compile them.
     missing = (number for number in range(planned) if not done[number])
     if ray is None:
         batches = play_here(arena, missing)

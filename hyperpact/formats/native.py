@@ -88,7 +88,7 @@ def _party(name: str, space: Space, party: schema.Party) -> Party:
                 constraints.append(_constraint(space, constraint))
         seated = Party(name, space, constraints, **settings)
         if party.max_value is not None and party.max_value <= 0:
-            _ = seated.scale  # It may be empty, and only here can the error name the line.
+            seated.find_scale()  # It may be empty, and only here can the error name the line.
         return seated
 
 

@@ -1,32 +1,20 @@
-"""A party: its constraints, and its utility on a normalised scale."""
+"""A party: its utility function, its discount, and the queries that its strategy asks."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
-
-import numpy as np
+from typing import Any
 
 from hyperpact.errors import InputError, at, finite
 from hyperpact.model.constraints import AnyConstraint
-from hyperpact.model.graph import Floats, Graph
+from hyperpact.model.graph import Graph
 from hyperpact.model.packing import pack
-from hyperpact.model.space import Contract, Point, Space
+from hyperpact.model.space import Space
 from hyperpact.model.unpacking import unpack
-from hyperpact.preferences.scale import Scale, ScaleSearch
-from hyperpact.search.incumbent import SearchResult
-from hyperpact.search.kernels.layout import Layout, lay_out
-from hyperpact.search.value_function import ValueFunction
-
-if TYPE_CHECKING:
-    from hyperpact.preferences.queries import Queries
-
-Scores = TypeVar("Scores", float, Floats)
-
-_ROUNDING = 1e-12  # In utility.
-_DEEPEST_LOSS = 8  # In `search_graph`, as a multiple of the losses that are still on the scale.
+from hyperpact.preferences.queries import Queries, queries_of
+from hyperpact.preferences.utility import UtilityFunction
 
 
-class Party:
+class Party(UtilityFunction):
     def __init__(
         self,
         name: str,
@@ -39,22 +27,12 @@ class Party:
         max_value: float | None = None,
         cap: bool = False,
     ) -> None:
-        self.name = name
-        self.space = space
-        self.graph = constraints if isinstance(constraints, Graph) else pack(space, constraints)
-        self.cap = cap
-        with at("reservation"):
-            self.reservation = finite(reservation, "the reservation value")
+        graph = constraints if isinstance(constraints, Graph) else pack(space, constraints)
+        super().__init__(name, space, graph, reservation, min_value, max_value, cap)
         with at("discount"):
             self.discount = finite(discount, "the discount")
             if not 0 < self.discount <= 1:
                 raise InputError(f"the discount must be above 0 and at most 1, not {discount}")
-        with at("min_value"):
-            self.given_min = None if min_value is None else finite(min_value, "it")
-        with at("max_value"):
-            self.given_max = None if max_value is None else finite(max_value, "it")
-            if min_value is not None and max_value is not None and max_value < min_value:
-                raise InputError(f"{max_value} is below min_value {min_value}")
 
     def __repr__(self) -> str:
         return f"<Party {self.name!r} with {len(self.graph)} constraints>"
@@ -68,98 +46,14 @@ class Party:
         return list(unpack(self.space, self.graph))
 
     @cached_property
-    def function(self) -> ValueFunction:
-        return ValueFunction(self.graph)
-
-    @cached_property
-    def scale_search(self) -> ScaleSearch:
-        return ScaleSearch(self.name, self.function, self.given_min, self.given_max)
-
-    @property
-    def optimum(self) -> SearchResult:
-        """The best contract that a fixed, seeded effort finds, and its score."""
-        return self.scale_search.optimum
-
-    @property
-    def scale(self) -> Scale:
-        low, high = self.scale_search.ends
-        return Scale(low.value, high.value, low.exact and high.exact)
-
-    @cached_property
-    def span(self) -> float:
-        """How much value makes a unit of utility. It is 0 for an indifferent party."""
-        return self.scale_search.span(*self.scale_search.ends)
-
-    @cached_property
-    def search_graph(self) -> Graph:
-        """It pays the score, but a penalty that leads far off the scale leads less far."""
-        floor = self.score_at(min(self.reservation, 0.0))
-        return self.function.graph_above(floor, _DEEPEST_LOSS)
-
-    @cached_property
-    def layout(self) -> Layout:
-        graph = self.search_graph
-        return self.function.layout if graph is self.function.search_graph else lay_out(graph)
-
-    @cached_property
-    def queries(self) -> "Queries":
+    def queries(self) -> Queries:
         """What strategies ask: the best contracts, samples and trade-offs."""
-        from hyperpact.preferences.queries import queries_of
-
         return queries_of(self)
 
-    def capped(self, score: Scores) -> Scores:
-        """The utility of a score, or of each of an array of them."""
-        utility = self.uncapped(score)
-        if not self.cap:
-            return utility
-        return np.minimum(utility, 1.0) if isinstance(utility, np.ndarray) else min(utility, 1.0)
-
-    def uncapped(self, score: Scores) -> Scores:
-        """The same before any cap."""
-        utility = (score - self._zero) / self.span if self.span else score * 0 + 1.0
-        # Rounding must not decide a deal: 0.7 + 0.1 meets a reservation value of 0.8.
-        is_level = abs(utility - self.reservation) <= _ROUNDING
-        if isinstance(utility, np.ndarray):
-            return np.where(is_level, self.reservation, utility)
-        return self.reservation if is_level else utility
-
-    def score_at(self, utility: float) -> float:
-        """The score that has this utility, before any cap."""
-        return self._zero + utility * self.span
-
-    def value(self, contract: Mapping[str, object]) -> float:
-        """The sum of the constraints."""
-        return self._interpolated(self.function.value, self.space.contract(contract))
-
-    def utility(self, contract: Mapping[str, object]) -> float:
-        return self.capped(self._interpolated(self.function.score, self.space.contract(contract)))
-
-    def utilities(self, contracts: Point | Iterable[Mapping[str, object]]) -> Floats:
-        """The utilities of contracts, or of the rows of an array of positions."""
-        if not isinstance(contracts, np.ndarray):
-            return np.array([self.utility(contract) for contract in contracts], np.float64)
-        sizes = self.space.sizes
-        fits = contracts.shape[1:] == sizes.shape and (contracts.dtype.kind in "iu" or not contracts.size)
-        if not fits or (contracts < 0).any() or (contracts >= sizes).any():
-            raise InputError("each row must give every issue the position of one of its values")
-        points = np.ascontiguousarray(contracts, np.int32)
-        return self.capped(self.function.scores(points))
+    def prepare(self) -> None:
+        """Find the scale and the best contract now, so that no strategy is timed or interrupted for it."""
+        self.utility(self.queries.best())
 
     def payoff(self, utility: float, time: float) -> float:
         """What a utility, or the reservation value, is worth at a time from 0 to 1."""
         return utility * self.discount**time
-
-    @cached_property
-    def _zero(self) -> float:
-        return self.scale_search.ends[0].score
-
-    def _interpolated(self, function: Callable[[Point], float], contract: Contract) -> float:
-        """Only tables on that one issue mention a real issue, so the steps between points add up."""
-        result = at_points = function(contract.point)
-        for index, value in contract.between:
-            points: Any = self.space.domains[index]
-            x, above = contract.positions[index], contract.point
-            above[index] += 1
-            result += (function(above) - at_points) * (value - points[x]) / (points[x + 1] - points[x])
-        return result

@@ -12,7 +12,7 @@ from numpy.random import Generator
 from hyperpact.errors import InputError
 from hyperpact.model.graph import Floats, Graph, additive
 from hyperpact.model.space import Contract, Point
-from hyperpact.preferences.party import Party
+from hyperpact.preferences.utility import UtilityFunction
 from hyperpact.search.kernels.layout import Layout, lay_out, restricted
 from hyperpact.search.kernels.rng import rng_from
 from hyperpact.search.kernels.scoring import value_of, values_of
@@ -32,7 +32,7 @@ class Queries(ABC):
     They depend only on their arguments, never on what was asked before.
     """
 
-    def __init__(self, party: Party) -> None:
+    def __init__(self, party: UtilityFunction) -> None:
         self._party = party
         self._space = party.space
 
@@ -84,7 +84,7 @@ class Queries(ABC):
 
 
 class ListedQueries(Queries):
-    def __init__(self, party: Party) -> None:
+    def __init__(self, party: UtilityFunction) -> None:
         super().__init__(party)
         values = party.function.all_scores()
         self._numbers = np.argsort(values, kind="stable")
@@ -129,7 +129,7 @@ class ListedQueries(Queries):
 
 
 class SearchedQueries(Queries):
-    def __init__(self, party: Party) -> None:
+    def __init__(self, party: UtilityFunction) -> None:
         super().__init__(party)
         best = party.optimum.point
         peaks = itertools.islice(
@@ -179,10 +179,10 @@ class SearchedQueries(Queries):
         if not len(starts):
             return starts, np.zeros(0)
         ceiling = math.inf if high >= 1 and party.cap else party.score_at(high)
-        chance = rng_from(rng.integers(2**63))
-        points = wander(party.layout, rng.permutation(starts), self._least_value(low), ceiling, count, chance)
+        state = rng_from(rng.integers(2**63))
+        points = wander(party.layout, rng.permutation(starts), self._least_value(low), ceiling, count, state)
         return points, party.capped(party.function.scores(points))
 
 
-def queries_of(party: Party) -> Queries:
+def queries_of(party: UtilityFunction) -> Queries:
     return ListedQueries(party) if party.function.is_listable else SearchedQueries(party)

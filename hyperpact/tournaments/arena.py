@@ -8,12 +8,13 @@ from time import monotonic
 
 import numpy as np
 
+from hyperpact import warm_up
 from hyperpact.agents.lookup import Maker
 from hyperpact.analysis.frontier import Front, find_front
 from hyperpact.preferences.party import Party
 from hyperpact.protocol.negotiation.records import Deadline
 from hyperpact.protocol.negotiation.referee import Outcome, Watch, referee
-from hyperpact.protocol.negotiation.seats import local_seats, prepare
+from hyperpact.protocol.negotiation.seats import local_seats
 from hyperpact.protocol.negotiation.seeding import seeded_globals
 from hyperpact.protocol.welfare import nash
 from hyperpact.tournaments.interrupts import interrupts_kept
@@ -49,11 +50,12 @@ class Arena:
         """Do the work that sessions share, and that no strategy should be timed for."""
         for party in self._parties(session):
             if party not in self._warm:
-                prepare(party, timed=True)
+                warm_up.queries(party)
                 self._warm.add(party)
         for strategy in session.strategies:
             if isinstance(origin := self.makers[strategy].origin, Origin):
                 origin.load()
+        warm_up.opponent_models()
         self._front(session.scenario, frozenset(session.parties))
 
     def negotiate(self, session: Session, watch: Watch = lambda seat, time: None) -> Outcome:

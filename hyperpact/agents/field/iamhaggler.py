@@ -3,7 +3,6 @@
 import numpy as np
 from scipy.special import ndtr
 
-from hyperpact.agents import warm_up  # noqa: F401
 from hyperpact.agents.bargainer import answer
 from hyperpact.agents.field.steering import Steering
 from hyperpact.agents.opponent_models.forecast import truncated_means

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from hyperpact.agents import warm_up  # noqa: F401
 from hyperpact.agents.opponent_models.forecast import LEAST_OBSERVATIONS, Forecaster
 from hyperpact.agents.opponent_models.frequency import Opponents, Timeline
 from hyperpact.protocol.negotiation.strategy import View

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from hyperpact.agents import warm_up  # noqa: F401
 from hyperpact.agents.bargainer import Bargainer
 from hyperpact.agents.opponent_models.forecast import LEAST_OBSERVATIONS, Forecaster, truncated_means
 from hyperpact.agents.opponent_models.frequency import News, Timeline, worths

@@ -5,17 +5,15 @@ the same questions bring it to the same state.
 """
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hyperpact.errors import unknown
-from hyperpact.model.constraints import Cube
 from hyperpact.model.graph import Floats
-from hyperpact.model.space import Point, Space
-from hyperpact.preferences.generator import generate
+from hyperpact.model.space import Point
 from hyperpact.preferences.party import Party
 from hyperpact.protocol.mediation.bidding import conceded, opening_bids
 from hyperpact.protocol.mediation.nearby import values_nearby
@@ -55,7 +53,7 @@ class Agent:
 
     def limits(self) -> tuple[float, float]:
         """The reservation value, and the cap on utility."""
-        _ = self._party.scale  # A scale that makes no sense is bad input, and no failure of the mediator.
+        self._party.find_scale()  # An empty scale is bad input, and no failure of the mediator.
         return self._party.reservation, 1.0 if self._party.cap else np.inf
 
     def best_utility(self) -> float:
@@ -121,15 +119,3 @@ class Agent:
 
 
 TOPICS = tuple(name for name in vars(Agent) if not name.startswith("_"))
-
-
-@cache
-def warm_up() -> None:
-    """Load the kernels that agents use, before actors start and would each compile them."""
-    agent = Agent(generate(4, 30, 3).party("p1"))  # With cycles, so that its best takes a search.
-    agent.best_utility()
-    pair = Space({"a": range(3), "b": range(3)})  # A graph without cycles has kernels of its own.
-    Agent(Party("tree", pair, [Cube(1, {"a": 1, "b": 1})])).best_utility()
-    agent.message(np.zeros(40), 0.5, True, 1.0)
-    agent.nearby(np.zeros((1, 4), np.int32))
-    agent.utilities(np.zeros((1, 4), np.int32))

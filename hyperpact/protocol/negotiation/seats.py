@@ -121,7 +121,7 @@ def local_seat(
     make: Callable[[], Strategy], party: Party, place: tuple[int, int], deadline: Deadline, seed: int
 ) -> LocalSeat:
     """The seat for `party`. `place` is its number and the number of seats."""
-    prepare(party, timed=deadline.seconds is not None)
+    party.prepare()
     return LocalSeat(make, View(LentParty(party), *place, deadline, seed))
 
 
@@ -132,15 +132,6 @@ def local_seats(
         local_seat(make, party, (index, len(parties)), deadline, seed)
         for index, (make, party) in enumerate(zip(makers, parties, strict=True))
     ]
-
-
-def prepare(party: Party, *, timed: bool) -> None:
-    """Do the referee's own work first, so that no strategy is charged or interrupted for it."""
-    party.utility(party.queries.best())
-    if timed:  # Load or compile the kernels behind the other queries.
-        rng = np.random.default_rng(0)
-        party.utilities(party.queries.sample_points(0.5, 1, 1, rng))
-        party.queries.best_by(np.zeros(party.space.starts[-1]), 0.5)
 
 
 def _guarded(seconds: float | None, function: Callable[..., T], *arguments: Any) -> T:

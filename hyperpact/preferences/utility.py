@@ -1,0 +1,134 @@
+"""A party's utility function: the sum of its constraints, on a normalised scale."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from hyperpact.errors import InputError, at, finite
+from hyperpact.model.graph import Floats, Graph
+from hyperpact.model.space import Contract, Point, Space
+from hyperpact.preferences.scale import Scale, ScaleSearch
+from hyperpact.search.incumbent import SearchResult
+from hyperpact.search.kernels.layout import Layout, lay_out
+from hyperpact.search.value_function import ValueFunction
+
+Scores = TypeVar("Scores", float, Floats)
+
+_ROUNDING = 1e-12  # In utility.
+_DEEPEST_LOSS = 8  # In `search_graph`, as a multiple of the losses that are still on the scale.
+
+
+class UtilityFunction:
+    """Utility is linear in the *score*, which is a contract's value less `function.origin`."""
+
+    def __init__(
+        self,
+        name: str,
+        space: Space,
+        graph: Graph,
+        reservation: float,
+        min_value: float | None,
+        max_value: float | None,
+        cap: bool,
+    ) -> None:
+        self.name, self.space, self.graph, self.cap = name, space, graph, cap
+        with at("reservation"):
+            self.reservation = finite(reservation, "the reservation value")
+        with at("min_value"):
+            self.given_min = None if min_value is None else finite(min_value, "it")
+        with at("max_value"):
+            self.given_max = None if max_value is None else finite(max_value, "it")
+            if min_value is not None and max_value is not None and max_value < min_value:
+                raise InputError(f"{max_value} is below min_value {min_value}")
+
+    @cached_property
+    def function(self) -> ValueFunction:
+        return ValueFunction(self.graph)
+
+    @cached_property
+    def scale_search(self) -> ScaleSearch:
+        return ScaleSearch(self.name, self.function, self.given_min, self.given_max)
+
+    @property
+    def optimum(self) -> SearchResult:
+        """The best contract that a fixed, seeded effort finds, and its score."""
+        return self.scale_search.optimum
+
+    @property
+    def scale(self) -> Scale:
+        return self.find_scale()
+
+    def find_scale(self) -> Scale:
+        """The values of utility 0 and 1. The first call may search, and refuses a scale that is empty."""
+        low, high = self.scale_search.ends
+        return Scale(low.value, high.value, low.exact and high.exact)
+
+    @cached_property
+    def span(self) -> float:
+        """How much value makes a unit of utility. It is 0 for an indifferent party."""
+        return self.scale_search.span(*self.scale_search.ends)
+
+    @cached_property
+    def search_graph(self) -> Graph:
+        """The graph to search: it pays each contract's score, but with huge penalties made smaller."""
+        floor = self.score_at(min(self.reservation, 0.0))
+        return self.function.graph_above(floor, _DEEPEST_LOSS)
+
+    @cached_property
+    def layout(self) -> Layout:
+        graph = self.search_graph
+        return self.function.layout if graph is self.function.search_graph else lay_out(graph)
+
+    def capped(self, score: Scores) -> Scores:
+        """The utility of a score, or of each of an array of them."""
+        utility = self.uncapped(score)
+        if not self.cap:
+            return utility
+        return np.minimum(utility, 1.0) if isinstance(utility, np.ndarray) else min(utility, 1.0)
+
+    def uncapped(self, score: Scores) -> Scores:
+        """The same before any cap."""
+        utility = (score - self._zero) / self.span if self.span else score * 0 + 1.0
+        # Rounding must not decide a deal: 0.7 + 0.1 meets a reservation value of 0.8.
+        is_level = abs(utility - self.reservation) <= _ROUNDING
+        if isinstance(utility, np.ndarray):
+            return np.where(is_level, self.reservation, utility)
+        return self.reservation if is_level else utility
+
+    def score_at(self, utility: float) -> float:
+        """The score that has this utility, before any cap."""
+        return self._zero + utility * self.span
+
+    def value(self, contract: Mapping[str, object]) -> float:
+        """The sum of the constraints."""
+        return self._interpolated(self.function.value, self.space.contract(contract))
+
+    def utility(self, contract: Mapping[str, object]) -> float:
+        return self.capped(self._interpolated(self.function.score, self.space.contract(contract)))
+
+    def utilities(self, contracts: Point | Iterable[Mapping[str, object]]) -> Floats:
+        """The utilities of contracts, or of the rows of an array of positions."""
+        if not isinstance(contracts, np.ndarray):
+            return np.array([self.utility(contract) for contract in contracts], np.float64)
+        sizes = self.space.sizes
+        fits = contracts.shape[1:] == sizes.shape and (contracts.dtype.kind in "iu" or not contracts.size)
+        if not fits or (contracts < 0).any() or (contracts >= sizes).any():
+            raise InputError("each row must give every issue the position of one of its values")
+        points = np.ascontiguousarray(contracts, np.int32)
+        return self.capped(self.function.scores(points))
+
+    @cached_property
+    def _zero(self) -> float:
+        return self.scale_search.ends[0].score
+
+    def _interpolated(self, function: Callable[[Point], float], contract: Contract) -> float:
+        """Only tables on that one issue mention a real issue, so the steps between points add up."""
+        result = at_points = function(contract.point)
+        for index, value in contract.between:
+            points: Any = self.space.domains[index]
+            x, above = contract.positions[index], contract.point
+            above[index] += 1
+            result += (function(above) - at_points) * (value - points[x]) / (points[x + 1] - points[x])
+        return result
