@@ -10,7 +10,7 @@ from hyperpact.actors.capacity import ACTOR_MEMORY, capacity
 from hyperpact.actors.crew import LOST, Actor, Crew, Role
 from hyperpact.actors.network import Member, Network, answers
 from hyperpact.actors.nodes import ConstraintActor, IssueActor, ShardActor
-from hyperpact.actors.shipping import Parcel
+from hyperpact.actors.payload import Payload
 from hyperpact.errors import HyperpactError, InputError
 from hyperpact.formats.packed import sources
 from hyperpact.model.graph import Graph
@@ -70,8 +70,8 @@ class Deployment:
         for number, actor in actors.items():
             if actor not in self._loaded:
                 constraints = graph.select(placement.constraints(number))
-                parcel = Parcel(constraints) if constraints.customs else constraints
-                answers([actor.load.remote(placement.part(number), parcel)])
+                payload = Payload(constraints) if constraints.customs else constraints
+                answers([actor.load.remote(placement.part(number), payload)])
                 self._loaded.add(actor)
 
 

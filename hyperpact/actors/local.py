@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from hyperpact.actors.environment import Variables
-from hyperpact.actors.interrupts import deferring_interrupts
 from hyperpact.errors import HyperpactError
+from hyperpact.interrupts import deferring_interrupts
 
 # Never for the nodes of a real cluster.
 _SETTINGS = {

@@ -16,8 +16,8 @@ from hyperpact.actors.crew import LOST, Actor, Crew, Role, crew_on
 from hyperpact.actors.delegate import Delegate
 from hyperpact.actors.deployment import Deployment
 from hyperpact.actors.network import answers
+from hyperpact.actors.payload import Payload
 from hyperpact.actors.pooling import PER_NODE, checked_actors, memory_for, pools
-from hyperpact.actors.shipping import Parcel
 from hyperpact.errors import HyperpactError
 from hyperpact.model.graph import Graph, Indices, joined
 from hyperpact.preferences.party import Party
@@ -62,10 +62,10 @@ def _start(
     crew: Crew, parties: Sequence[Party], seated: list[range], terms: Terms
 ) -> tuple[Actor, list[Actor]]:
     warm_up.mediation()  # Or else every actor would compile the same kernels.
-    parcels = [Parcel(parties[pool.start : pool.stop]) for pool in seated]
-    agent = Role("agent", Delegate, memory_for(parcels), cores=_CORES_A_PARTY * len(seated[0]))
+    payloads = [Payload(parties[pool.start : pool.stop]) for pool in seated]
+    agent = Role("agent", Delegate, memory_for(payloads), cores=_CORES_A_PARTY * len(seated[0]))
     agents, (chair,) = crew.start_all(
-        [(agent, [(parcel,) for parcel in parcels]), (Role("mediator", Chair), [(Parcel(terms),)])]
+        [(agent, [(payload,) for payload in payloads]), (Role("mediator", Chair), [(Payload(terms),)])]
     )
     return chair, agents
 

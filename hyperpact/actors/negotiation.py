@@ -11,8 +11,8 @@ from ray.exceptions import GetTimeoutError
 from hyperpact import warm_up
 from hyperpact.actors.crew import LOST, Actor, Crew, Role, crew_on
 from hyperpact.actors.negotiator import ANSWERED, FAILED, LATE, Negotiator
+from hyperpact.actors.payload import Payload
 from hyperpact.actors.pooling import memory_for, pools
-from hyperpact.actors.shipping import Parcel
 from hyperpact.agents.lookup import Maker
 from hyperpact.errors import HyperpactError
 from hyperpact.preferences.party import Party
@@ -162,9 +162,9 @@ def negotiate_on_ray(
     with crew_on(ray) as crew:
         warm_up.queries(parties[0])  # Or else every actor would compile the same kernels.
         seated = pools(len(parties))
-        parcels = [Parcel({seat: (makers[seat], parties[seat]) for seat in pool}) for pool in seated]
-        role = Role("agent", Negotiator, memory_for(parcels))
-        actors = crew.start(role, [(parcel, len(parties), deadline, seed) for parcel in parcels])
+        payloads = [Payload({seat: (makers[seat], parties[seat]) for seat in pool}) for pool in seated]
+        role = Role("agent", Negotiator, memory_for(payloads))
+        actors = crew.start(role, [(payload, len(parties), deadline, seed) for payload in payloads])
         records: list[Record] = []
         hosts = [_Host(crew, actor, records) for actor in actors]
         seats = [

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hyperpact.actors.capacity import ACTOR_MEMORY, capacity
-from hyperpact.actors.shipping import Parcel
+from hyperpact.actors.payload import Payload
 from hyperpact.errors import InputError, whole
 
 PER_NODE = "per-node"
@@ -33,6 +33,6 @@ def pools(parties: int, wanted: int | None = None) -> list[range]:
     return [range(parties * pool // count, parties * (pool + 1) // count) for pool in range(count)]
 
 
-def memory_for(parcels: Sequence[Parcel]) -> int:
+def memory_for(payloads: Sequence[Payload]) -> int:
     """What the actor that gets the largest of these pools needs."""
-    return ACTOR_MEMORY + _MEMORY_PER_PICKLED_BYTE * max(len(parcel.pickled) for parcel in parcels)
+    return ACTOR_MEMORY + _MEMORY_PER_PICKLED_BYTE * max(len(payload.pickled) for payload in payloads)

@@ -14,9 +14,9 @@ import ray
 
 from hyperpact.actors import internals
 from hyperpact.actors.environment import setting
-from hyperpact.actors.interrupts import deferring_interrupts
 from hyperpact.actors.local import node_process, private_variables
 from hyperpact.errors import HyperpactError, InputError
+from hyperpact.interrupts import deferring_interrupts
 from hyperpact.protocol.negotiation.seeding import globals_kept
 
 _SECONDS_TO_ANSWER = 10

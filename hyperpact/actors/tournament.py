@@ -12,8 +12,8 @@ from ray.exceptions import RayError, RayTaskError
 
 from hyperpact.actors.capacity import capacity
 from hyperpact.actors.crew import Actor
+from hyperpact.actors.payload import Payload
 from hyperpact.actors.runtime import connect
-from hyperpact.actors.shipping import Parcel
 from hyperpact.errors import HyperpactError, InputError
 from hyperpact.protocol.negotiation.records import FAILURE
 from hyperpact.protocol.negotiation.referee import Outcome
@@ -52,7 +52,7 @@ class _Dealer:
     def __init__(self, arena: Arena, numbers: Iterator[int], count: int, workers: int, cores: int) -> None:
         self._arena, self._numbers, self._left = arena, numbers, count
         self._workers, self._cores_each = workers, min(1, max(0.001, 100 * cores // workers / 100))
-        self._parcel = Parcel(arena)
+        self._payload = Payload(arena)
         self._shifts: dict[Any, _Shift] = {}  # By the stream of its rows.
         self._idle: list[_Shift] = []
         self._again: deque[int] = deque()
@@ -75,7 +75,7 @@ class _Dealer:
 
     def _hire(self) -> None:
         remote: Any = TournamentWorker
-        worker = remote.options(num_cpus=self._cores_each, enable_task_events=False).remote(self._parcel)
+        worker = remote.options(num_cpus=self._cores_each, enable_task_events=False).remote(self._payload)
         self._shifts[worker.play.remote([])] = _Shift(worker)
 
     def _ready(self) -> list[Any]:

@@ -1,10 +1,10 @@
 """The `hyperpact` command."""
 
-from hyperpact.cli.interrupts import ending_on_interrupt
+from hyperpact.interrupts import exiting_on_interrupt
 
 
 def main() -> None:
-    with ending_on_interrupt():
+    with exiting_on_interrupt():
         from hyperpact.cli.app import run  # Here, since Ctrl-C may come during the imports.
 
         run()

@@ -11,13 +11,13 @@ import numpy as np
 from hyperpact import warm_up
 from hyperpact.agents.lookup import Maker
 from hyperpact.analysis.frontier import Front, find_front
+from hyperpact.interrupts import remembering_interrupts
 from hyperpact.preferences.party import Party
 from hyperpact.protocol.negotiation.records import Deadline
 from hyperpact.protocol.negotiation.referee import Outcome, Watch, referee
 from hyperpact.protocol.negotiation.seats import local_seats
 from hyperpact.protocol.negotiation.seeding import seeded_globals
 from hyperpact.protocol.welfare import nash
-from hyperpact.tournaments.interrupts import interrupts_kept
 from hyperpact.tournaments.plan import Plan, Session
 from hyperpact.tournaments.store import Row
 from hyperpact.user_code.importing import Origin
@@ -113,7 +113,7 @@ def play_here(arena: Arena, numbers: Iterable[int]) -> Generator[list[Row], None
     """Play in this process, with no guard against a strategy that hangs or ends it."""
 
     def play(session: Session) -> list[Row]:
-        with interrupts_kept() as check:
+        with remembering_interrupts() as check:
             return [arena.score(session, arena.negotiate(session, watch=check))]
 
     return gathered(map(play, map(arena.plan.session, numbers)))

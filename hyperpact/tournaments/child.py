@@ -14,7 +14,7 @@ from numba.core import event
 
 from hyperpact.tournaments.arena import Arena
 from hyperpact.tournaments.plan import Session
-from hyperpact.user_code.importing import INSTALLED
+from hyperpact.user_code.sources import is_installed, module_file
 
 NOBODY = -1
 _PR_SET_PDEATHSIG = 1
@@ -80,5 +80,5 @@ def _detach() -> None:
 
 def _libraries_after(known: int) -> list[str]:
     """The installed modules that were imported after the first `known`."""
-    new = list(sys.modules.items())[known:] if len(sys.modules) > known else []
-    return [name for name, module in new if str(getattr(module, "__file__", "")).startswith(INSTALLED)]
+    new = list(sys.modules)[known:] if len(sys.modules) > known else []
+    return [name for name in new if is_installed(module_file(name))]

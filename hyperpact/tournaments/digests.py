@@ -6,7 +6,6 @@ import inspect
 import re
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,9 +13,10 @@ import numpy as np
 from hyperpact.agents.lookup import Maker
 from hyperpact.preferences.scenario import Scenario
 from hyperpact.tournaments.isolation import play_isolated
-from hyperpact.tournaments.sources import Dependencies, Digests, Source, data_files, source_of
 from hyperpact.tournaments.store import PROTOCOL
+from hyperpact.user_code.digests import Digests, data_digests, dependency_digests
 from hyperpact.user_code.importing import Origin
+from hyperpact.user_code.sources import SourceFile, source_of
 
 
 def code_digests(scenarios: dict[str, Scenario], makers: list[Maker], caller: str) -> dict[str, Digests]:
@@ -25,12 +25,12 @@ def code_digests(scenarios: dict[str, Scenario], makers: list[Maker], caller: st
     A script may define a strategy and also run the tournament. That does not make the module `caller`, which
     runs it, part of the strategy.
     """
-    follow = functools.cache(Dependencies(without=source_of(caller)).of)
+    follow = dependency_digests(without=source_of(caller))
 
     def files(thing: object) -> Digests:
         found: Digests = {}
         for part in dict.fromkeys(_described(thing)):
-            found |= follow(part) if isinstance(part, Source) else data_files([part.strip("'")], Path.cwd())
+            found |= follow(part) if isinstance(part, SourceFile) else data_digests([part.strip("'")])
         return found
 
     shared = files(play_isolated)
@@ -64,7 +64,7 @@ def _texts(thing: object) -> list[str]:
     return [part for part in _described(thing) if isinstance(part, str)]
 
 
-def _described(thing: Any, within: tuple[int, ...] = ()) -> Iterator[str | Source]:
+def _described(thing: Any, within: tuple[int, ...] = ()) -> Iterator[str | SourceFile]:
     """The data of an object, in a form that is the same in every process, and the files of its code."""
     parts: Any = ()
     if isinstance(thing, type):
@@ -97,7 +97,7 @@ def _is_standard(definition: Any) -> bool:
     return (definition.__module__ or "").partition(".")[0] in sys.stdlib_module_names
 
 
-def _code(definition: Any) -> Iterator[str | Source]:
+def _code(definition: Any) -> Iterator[str | SourceFile]:
     if _is_standard(definition):
         return
     if source := source_of(definition.__module__ or ""):
@@ -111,7 +111,7 @@ def _code(definition: Any) -> Iterator[str | Source]:
             yield repr(member)
 
 
-def _compiled(code: Any) -> Iterator[str | Source]:
+def _compiled(code: Any) -> Iterator[str | SourceFile]:
     yield repr((code.co_code, code.co_names))
     for constant in code.co_consts:
         yield from _compiled(constant) if inspect.iscode(constant) else _described(constant)

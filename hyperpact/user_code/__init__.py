@@ -1,1 +1,1 @@
-"""Finding and loading the classes that users write."""
+"""Finding, loading and shipping the code that users write."""

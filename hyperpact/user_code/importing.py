@@ -1,14 +1,11 @@
 """Loading a user's class from `module:Class` or `path.py:Class`, here or in another process."""
 
-import ast
 import functools
 import hashlib
 import importlib
 import importlib.util
 import linecache
-import site
 import sys
-import sysconfig
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -18,11 +15,10 @@ from types import ModuleType
 from typing import Any
 
 from hyperpact.errors import InputError, unknown
+from hyperpact.interrupts import raise_if_interrupted
 from hyperpact.process_state import SharedChange
-from hyperpact.protocol.negotiation.seats import raise_if_interrupted
 from hyperpact.protocol.negotiation.seeding import globals_kept
-
-INSTALLED = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
+from hyperpact.user_code.sources import SourceFile, is_installed, reachable, users_imports
 
 _added_folders: list[str] = []
 
@@ -65,6 +61,7 @@ def import_path_kept() -> Iterator[None]:
 
 
 def locate(target: str) -> Origin:
+    """Find the class that `module:Class` or `path.py:Class` names, without running any of its code."""
     where, _, name = target.rpartition(":")
     if not where or not name:
         raise InputError(f"{target!r} must have the form module:Class or path.py:Class")
@@ -86,7 +83,7 @@ def _load(origin: Origin) -> Any:
             if origin.source is None:
                 module = importlib.import_module(origin.module)
             else:
-                _check_neighbours(origin.source, Path(origin.folder), seen={"hyperpact"})
+                _check_helpers(Path(origin.module))
                 module = _run_file(origin.module, origin.source)
     except (Exception, SystemExit) as error:
         raise_if_interrupted(error)
@@ -115,34 +112,17 @@ def _run_file(path: str, source: bytes) -> ModuleType:
     return module
 
 
-def _check_neighbours(source: bytes, folder: Path, seen: set[str]) -> None:
+def _check_helpers(file: Path) -> None:
     """A process has one module of each name, so v2/agent.py would silently get the helper of v1/agent.py."""
-    for name in sorted(_imported_names(source) - seen):
-        seen.add(name)
-        for own in filter(Path.is_file, (folder / name / "__init__.py", folder / f"{name}.py")):
-            spec = importlib.util.find_spec(name)
-            if not spec or not spec.has_location or str(spec.origin).startswith(INSTALLED):
-                continue
-            found, code = Path(str(spec.origin)), own.read_bytes()
-            is_copy = own.parent == folder and found.is_file() and found.read_bytes() == code
-            if not is_copy and found.resolve() != own.resolve():
-                raise ImportError(f"`import {name}` would give {found}, not {own}; rename one of them")
-            _check_neighbours(code, folder, seen)
-            break
-
-
-def import_statements(source: bytes) -> list[ast.Import | ast.ImportFrom]:
-    try:
-        return [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Import | ast.ImportFrom)]
-    except SyntaxError:  # Importing it reports that, with the file's name.
-        return []
-
-
-def _imported_names(source: bytes) -> set[str]:
-    nodes = import_statements(source)
-    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    names += [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
-    return {name.partition(".")[0] for name in names}
+    for own in reachable([SourceFile(file.parent, file)] if file.is_file() else [], users_imports):
+        is_beside = own.root == file.parent and own.module == own.package
+        spec = importlib.util.find_spec(own.module) if is_beside else None
+        if not spec or not spec.has_location or is_installed(str(spec.origin)):
+            continue
+        found, code = Path(str(spec.origin)), own.file.read_bytes()
+        is_copy = own.file.parent == own.root and found.is_file() and found.read_bytes() == code
+        if not is_copy and found.resolve() != own.file.resolve():
+            raise ImportError(f"`import {own.module}` would give {found}, not {own.file}; rename one of them")
 
 
 def _is_users(filename: str) -> bool:

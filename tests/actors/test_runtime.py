@@ -11,9 +11,9 @@ from ipaddress import ip_address
 import psutil
 import pytest
 
-from hyperpact.actors.interrupts import deferring_interrupts
 from hyperpact.actors.runtime import connect
 from hyperpact.errors import HyperpactError, InputError
+from hyperpact.interrupts import deferring_interrupts
 
 WAITING_JOB = """
 import os, signal, time
