@@ -13,7 +13,7 @@ import numpy as np
 from hyperpact.analysis.basins import ANYWHERE, Basins
 from hyperpact.analysis.replicator import Replicator, replicate
 from hyperpact.analysis.scores import Draws
-from hyperpact.analysis.statistics import ALPHA, LEAST_DRAWS, ROUNDING, estimate, holm, paired_p
+from hyperpact.analysis.statistics import ALPHA, LEAST_DRAWS, ROUNDING, Estimate, estimate, holm, paired_p
 from hyperpact.model.graph import Floats
 
 TOLERANCE = 0.01  # A mix is an equilibrium if no switch can gain more.
@@ -28,6 +28,12 @@ class Payoff:
     variance: float | None
     count: int
     margin: float | None  # Of the 95% interval, from LEAST_DRAWS on.
+
+    @property
+    def estimate(self) -> Estimate:
+        if self.margin is None:
+            return Estimate(self.mean)
+        return Estimate(self.mean, None, self.mean - self.margin, self.mean + self.margin)
 
 
 @dataclass(frozen=True)

@@ -4,44 +4,21 @@ import decimal
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from hyperpact.api.penalty_notes import penalty_notes
 from hyperpact.api.scenarios import as_scenario
 from hyperpact.files import PathLike
 from hyperpact.formats.native_writer import described
 from hyperpact.model.space import Space
 from hyperpact.preferences.party import Party
+from hyperpact.preferences.penalty_notes import penalty_notes
 from hyperpact.preferences.scenario import Scenario
 from hyperpact.preferences.structure import clusters, importance
+from hyperpact.results.scenario import Check, PartyCheck
 
 _MOST_DIGITS = 4000  # Python, and so its JSON parser, turns no longer numbers into text or back.
 _MOST_RANKED_SIZE = 400_000  # Edges and issues, summed over the parties that are searched for a ranking.
-
-
-@dataclass(frozen=True)
-class PartyCheck:
-    reservation: float
-    discount: float
-    constraints: int
-    min_value: float
-    max_value: float
-    cap: bool
-    scale_proved: bool  # False if min_value or max_value is the best found, and not given.
-    importance: dict[str, float] | None  # None, like `clusters`, where the scenario is too large.
-    clusters: list[list[str]] | None
-
-
-@dataclass(frozen=True)
-class Check:
-    name: str
-    issues: dict[str, list[Any] | dict[str, Any]]
-    contracts: int | decimal.Decimal  # Rounded if it has thousands of digits.
-    parties: dict[str, PartyCheck]
-    notes: list[str]
 
 
 def check(scenario: Scenario | PathLike, *, parties: Sequence[str] | None = None) -> Check:

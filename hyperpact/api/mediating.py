@@ -1,17 +1,14 @@
 """`mediate`: one contract for all parties, found without seeing their constraints."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from hyperpact.agents.lookup import Kind, find
 from hyperpact.api.scenarios import as_scenario
-from hyperpact.api.shown import Shown
 from hyperpact.errors import InputError, at, positive, unknown, whole
 from hyperpact.files import PathLike, check_report
-from hyperpact.model.domains import Value
 from hyperpact.model.graph import Floats
 from hyperpact.preferences.scenario import Scenario
 from hyperpact.protocol.mediation.mediator import Mediator
@@ -19,31 +16,10 @@ from hyperpact.protocol.mediation.mediators import MEDIATORS
 from hyperpact.protocol.mediation.panel import Agent, LocalPanel
 from hyperpact.protocol.mediation.session import Minutes, Terms, run_mediation
 from hyperpact.protocol.welfare import OBJECTIVES, Objective, rank_weighted, utilitarian
+from hyperpact.results.mediation import Mediation
 from hyperpact.user_code.importing import import_path_kept
 
 MAX_ROUNDS = 1_000_000
-
-
-@dataclass(frozen=True)
-class Mediation(Shown):
-    ending: str
-    contract: dict[str, Value] | None
-    utilities: dict[str, float] | None
-    payoffs: dict[str, float]
-    welfare: float | None  # By the objective.
-    welfares: dict[str, float] | None  # The hyper-graph paper's three.
-    short: dict[str, float]  # Without a deal: how far the last proposal fell below reservation values.
-    rounds: int
-    seconds: float
-    mediator: str
-    objective: str
-    culprit: str | None
-    error: str | None
-    scenario: Scenario = field(repr=False)
-    trace: Floats = field(repr=False, compare=False)  # The welfare of each round's proposal.
-    utilities_by_round: Floats = field(repr=False, compare=False)
-    actors: dict[str, int] | None = None
-    messages: int | None = None
 
 
 @import_path_kept()

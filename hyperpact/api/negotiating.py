@@ -2,48 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field
 from typing import Any
 
 from hyperpact import warm_up
 from hyperpact.agents.lookup import BUILT_IN, DEFAULT, StrategyLike, find_strategy, summary
 from hyperpact.api.scenarios import as_scenario
-from hyperpact.api.shown import Shown
 from hyperpact.errors import InputError, positive, whole
 from hyperpact.files import PathLike, check_report
-from hyperpact.model.domains import Value
 from hyperpact.preferences.scenario import Scenario
 from hyperpact.protocol.negotiation.records import deadline_of
 from hyperpact.protocol.negotiation.referee import Watch, referee
 from hyperpact.protocol.negotiation.seats import local_seats
 from hyperpact.protocol.negotiation.seeding import seeded_globals
-from hyperpact.protocol.negotiation.strategy import Turn
 from hyperpact.protocol.negotiation.trace import Trace
+from hyperpact.results.negotiation import Negotiation
 from hyperpact.user_code.importing import Origin, import_path_kept
-
-
-@dataclass(frozen=True)
-class Negotiation(Shown):
-    ending: str  # "agreement", "deadline", "walk-away" or "failure".
-    contract: dict[str, Value] | None
-    utilities: dict[str, float] | None
-    payoffs: dict[str, float]
-    rounds: int
-    time: float  # When it ended, from 0 to 1.
-    seconds: float
-    strategies: dict[str, str]
-    culprit: str | None
-    error: str | None
-    actors: dict[str, int] | None
-    messages: int | None
-    trace: Trace = field(repr=False)
-    notes: dict[str, dict[str, Any]] = field(repr=False)
-    scenario: Scenario = field(repr=False, compare=False)
-
-    @property
-    def turns(self) -> Sequence[Turn]:
-        """The trace as strategies see it, with seat numbers and `Contract`s."""
-        return self.trace.turns
 
 
 @import_path_kept()

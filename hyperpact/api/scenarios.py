@@ -3,25 +3,20 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from hyperpact.api.penalty_notes import warn_of_unclear_penalties
 from hyperpact.errors import InputError, at, nearest
 from hyperpact.files import PathLike, check_not_source, check_writable, remember_inputs, replacing
 from hyperpact.model.space import Contract, Space
+from hyperpact.preferences.penalty_notes import warn_of_unclear_penalties
 from hyperpact.preferences.scenario import Scenario
 from hyperpact.process_state import collector_paused
+from hyperpact.results.scenario import Evaluation
 
 _SUFFIXES = (".yaml", ".yml", ".json", ".msgpack")
 _EXAMPLES = Path(__file__).parents[1] / "formats" / "examples"
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    utilities: dict[str, list[float]]  # For each party, one for each contract.
 
 
 @collector_paused()

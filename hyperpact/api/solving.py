@@ -1,47 +1,22 @@
 """`solve`: a party's best contracts."""
 
 import math
-from dataclasses import dataclass, field
 
 from hyperpact import warm_up
-from hyperpact.api.penalty_notes import warn_of_unclear_penalties
-from hyperpact.api.shown import Shown
 from hyperpact.errors import InputError, positive, unknown, whole
 from hyperpact.files import PathLike, check_report
-from hyperpact.model.domains import Value
 from hyperpact.model.space import Point
 from hyperpact.preferences.bundles import best_points
 from hyperpact.preferences.party import Party
+from hyperpact.preferences.penalty_notes import warn_of_unclear_penalties
+from hyperpact.results.solution import Bid, Solution
 from hyperpact.search.budget import Budget
-from hyperpact.search.incumbent import Progress, SearchResult
+from hyperpact.search.incumbent import SearchResult
 from hyperpact.search.solver import PROOF_SECONDS, proved_from, search, search_by_annealing
 
 METHODS = ("max-sum", "anneal")
 SCHEDULES = ("async", "sync")
 MAX_BUNDLE_VALUES = 20_000_000  # Contracts × issues.
-
-
-@dataclass(frozen=True)
-class Bid:
-    contract: dict[str, Value]
-    value: float
-    utility: float
-
-
-@dataclass(frozen=True)
-class Solution(Shown):
-    contract: dict[str, Value]
-    value: float
-    utility: float
-    bound: float  # No contract is worth more.
-    proved: bool
-    seconds: float
-    bundle: list[Bid]
-    sweeps: float
-    party: Party = field(repr=False)
-    trace: tuple[Progress, ...] = field(repr=False)
-    actors: dict[str, int] | None = None
-    messages: int | None = None
 
 
 def solve(

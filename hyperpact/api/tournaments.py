@@ -7,26 +7,23 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
 
 from hyperpact import warm_up
 from hyperpact.agents.lookup import Maker, StrategyLike, find_strategy, split_strategies
-from hyperpact.analysis.findings import leader
-from hyperpact.analysis.games import Game, empirical_game
-from hyperpact.analysis.scores import Comparison, Draws, Standing, compare, rank
+from hyperpact.analysis.scores import compare, rank
 from hyperpact.api.scenarios import as_scenario
-from hyperpact.api.shown import Shown
-from hyperpact.errors import InputError, positive, unknown, whole
+from hyperpact.errors import InputError, positive, whole
 from hyperpact.files import PathLike, check_not_source, check_report, check_writable
 from hyperpact.preferences.scenario import Scenario
 from hyperpact.protocol.negotiation.records import deadline_of
+from hyperpact.results.tournament import Tournament
 from hyperpact.tournaments import store
 from hyperpact.tournaments.arena import Arena, play_here
 from hyperpact.tournaments.digests import code_digests, scenario_digest, strategy_digest
 from hyperpact.tournaments.plan import Plan
-from hyperpact.tournaments.results import Failure, draws_of, failures_of, write_csv
+from hyperpact.tournaments.results import draws_of, failures_of, write_csv
 from hyperpact.user_code.importing import import_path_kept
 
 DEFAULT_DRAWS = 120
@@ -35,55 +32,8 @@ MAX_SESSIONS = 20_000_000
 MAX_STRATEGIES = 200
 MAX_WORKERS = 2_000
 
-Progress = Callable[[int, int, int], None]
+ProgressCallback = Callable[[int, int, int], None]
 """Told how many sessions are stored, how many are planned, and how many of this run's have failed."""
-
-
-@dataclass(frozen=True)
-class Tournament(Shown):
-    sessions: int  # Stored.
-    planned: int
-    resumed: int  # Stored before this run.
-    failed: int
-    seconds: float = field(compare=False)
-    ranking: list[Standing]
-    strategies: list[str]
-    scenarios: list[str]
-    seats: int
-    draws: int
-    deadline: str
-    seed: int
-    by_scenario: dict[str, list[Standing]] = field(repr=False)
-    comparisons: list[Comparison] = field(repr=False)
-    failures: list[Failure] = field(repr=False)
-    table: Draws = field(repr=False, compare=False)
-    game_scenario: str | None = field(default=None, repr=False)  # These two are set by `with_game`.
-    game_distinct: bool = field(default=False, repr=False)
-
-    @property
-    def headline(self) -> str:
-        """Which strategy is the best, if the data show one."""
-        if self.game_scenario is None or len(self.scenarios) == 1:
-            return leader(self.ranking)
-        alone = leader(self.by_scenario.get(self.game_scenario, []))
-        return f"On {self.game_scenario}: {alone} On all scenarios: {leader(self.ranking)}"
-
-    @cached_property
-    def game(self) -> Game:
-        draws = self.table
-        if self.game_scenario is not None:
-            draws = draws.of_scenario(self.scenarios.index(self.game_scenario))
-        return empirical_game(draws, distinct=self.game_distinct)
-
-    def with_game(self, scenario: str | None = None, *, distinct: bool = False) -> "Tournament":
-        """The same results, with `game_of(scenario, distinct=distinct)` as their game and on their page."""
-        if scenario is not None and scenario not in self.scenarios:
-            raise unknown("scenario", scenario, self.scenarios)
-        return replace(self, game_scenario=scenario, game_distinct=distinct)
-
-    def game_of(self, scenario: str | None = None, *, distinct: bool = False) -> Game:
-        """The game on one scenario. With `distinct`, no two seats may have the same strategy."""
-        return self.with_game(scenario, distinct=distinct).game
 
 
 @import_path_kept()
@@ -102,7 +52,7 @@ def tournament(
     workers: int | None = None,
     turn_seconds: float = DEFAULT_TURN_SECONDS,
     report: PathLike | None = None,
-    progress: Progress = lambda stored, planned, failed: None,
+    progress: ProgressCallback = lambda stored, planned, failed: None,
 ) -> Tournament:
     """Play `sessions` negotiations and store each in the folder `out`, where the same call resumes.
 
@@ -202,7 +152,7 @@ def _terms(arena: Arena, scenarios: dict[str, Scenario]) -> store.Terms:
 
 
 def _play(
-    arena: Arena, stored: store.Store, ray: str | None, workers: int | None, progress: Progress
+    arena: Arena, stored: store.Store, ray: str | None, workers: int | None, progress: ProgressCallback
 ) -> float:
     """Play and store the missing sessions. Returns the seconds from the first result to the last."""
     planned = arena.plan.sessions

@@ -76,11 +76,10 @@ def print_json(document: object) -> None:
     sys.stdout.flush()
 
 
-def print_result(result: Any) -> None:
-    """Print a result as JSON, without the fields that its repr leaves out."""
-    print_json(
-        {field.name: getattr(result, field.name) for field in dataclasses.fields(result) if field.repr}
-    )
+def print_result(result: Any, **more: object) -> None:
+    """Print a result as JSON: the fields of its repr, and then `more`."""
+    fields = (field.name for field in dataclasses.fields(result) if field.repr)
+    print_json({name: getattr(result, name) for name in fields} | more)
 
 
 @contextmanager

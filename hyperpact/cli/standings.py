@@ -3,8 +3,8 @@
 from hyperpact.analysis import findings
 from hyperpact.analysis.games import Mix
 from hyperpact.analysis.statistics import Estimate
-from hyperpact.api.tournaments import Tournament
 from hyperpact.cli.common import print_table, say
+from hyperpact.results.tournament import Tournament
 
 _MOST_FAILURES = 10
 
@@ -54,7 +54,7 @@ def print_game(result: Tournament) -> None:
 
 def _payoffs(mix: Mix) -> str:
     payoffs = map(mix.payoffs.get, mix.players)
-    return "\n".join(f"{_mean(one.mean, one.margin)} ({one.count})" if one else "-" for one in payoffs)
+    return "\n".join(f"{_estimate(one.estimate)} ({one.count})" if one else "-" for one in payoffs)
 
 
 def _verdict(mix: Mix) -> str:
@@ -64,7 +64,9 @@ def _verdict(mix: Mix) -> str:
 
 
 def _estimate(score: Estimate | None) -> str:
-    return "-" if score is None else _mean(score.mean, score.margin)
+    if score is None:
+        return "-"
+    return f"{_number(score.mean)} ±{'?' if score.margin is None else _number(score.margin)}"
 
 
 def _rate(score: Estimate | None) -> str:
@@ -73,9 +75,5 @@ def _rate(score: Estimate | None) -> str:
     return findings.percentages(score.low, score.high)
 
 
-def _mean(mean: float, margin: float | None) -> str:
-    return f"{mean:.3f} ±{'?' if margin is None else _number(margin)}"
-
-
 def _number(value: float | None) -> str:
-    return "-" if value is None else f"{value:.3f}"
+    return "-" if value is None else f"{value:.3f}" if abs(value) < 1e12 else f"{value:.4g}"

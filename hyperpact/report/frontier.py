@@ -1,37 +1,16 @@
 """The page of `frontier`."""
 
-from typing import Protocol
-
-from hyperpact.analysis.frontier import Front
-from hyperpact.model.domains import Value
-from hyperpact.preferences.scenario import Scenario
-from hyperpact.report.outcomes import contract_table, front_plot, gains_plot, party_table, special_marks
+from hyperpact.report.outcomes import contract_table, front_plot, gains_plot, party_table, special_series
 from hyperpact.report.page import Block, Page, Table, counted
 from hyperpact.report.style import spaced
+from hyperpact.results.frontier import Frontier
 
 _MOST_POINTS = 200
 _MOST_COLUMNS = 12
 
 
-class FrontPoint(Protocol):
-    contract: dict[str, Value]
-    utilities: dict[str, float]
-
-
-class Frontier(Protocol):
-    """What the page reads of `hyperpact.Frontier`."""
-
-    scenario: Scenario
-    front: Front
-    exact: bool
-    points: list[FrontPoint]
-    nash: FrontPoint | None
-    kalai: FrontPoint | None
-    max_welfare: FrontPoint
-
-
 def page(result: Frontier) -> Page:
-    scenario, marks = result.scenario, special_marks(result.front)
+    scenario, marks = result.scenario, special_series(result.front)
     points = filter(None, (result.nash, result.kalai, result.max_welfare))
     special = {mark.name: point for mark, point in zip(marks, points, strict=True)}
     blocks: list[Block] = [

@@ -13,7 +13,7 @@ from matplotlib.text import Text
 from hyperpact.analysis.findings import percentages, sink_name
 from hyperpact.analysis.games import Game, Mix
 from hyperpact.analysis.replicator import Replicator
-from hyperpact.report.page import Interval, Plot, Table
+from hyperpact.report.page import Plot, Table
 from hyperpact.report.style import AMBER, BLUE, GREEN, GREY, label, legend
 
 _MOST_SINKS, _FEW_SINKS = 20, 4
@@ -153,7 +153,7 @@ def _sinks_table(game: Game) -> Table:
 
 def _payoff_table(game: Game) -> Table:
     rows = (
-        [mix.name, name, Interval(one.mean, one.margin), one.count, mix.regret_bound, _KINDS[mix.verdict][0]]
+        [mix.name, name, one.estimate, one.count, mix.regret_bound, _KINDS[mix.verdict][0]]
         for mix in game.mixes
         for name, one in mix.payoffs.items()
     )

@@ -1,46 +1,25 @@
 """The page of `mediate`."""
 
 from functools import partial
-from typing import Protocol
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from hyperpact.analysis.frontier import find_front
-from hyperpact.model.domains import Value
-from hyperpact.model.graph import Floats
-from hyperpact.preferences.scenario import Scenario
 from hyperpact.report import outcomes
-from hyperpact.report.outcomes import Marks
+from hyperpact.report.outcomes import Series
 from hyperpact.report.page import Block, Listing, Page, Plot, counted, duration
 from hyperpact.report.style import BLUE, DEAL, GREEN, RED, legend, spaced
+from hyperpact.results.mediation import Mediation
 
 _MOST_ROUNDS = 1000
 _WELFARES = {"sum": "Sum of utilities", "nash": "Geometric mean of gains", "min": "Least utility"}
 
 
-class Mediation(Protocol):
-    """What the page reads of `hyperpact.Mediation`."""
-
-    scenario: Scenario
-    contract: dict[str, Value] | None
-    utilities: dict[str, float] | None
-    payoffs: dict[str, float]
-    short: dict[str, float]
-    welfare: float | None
-    rounds: int
-    seconds: float
-    mediator: str
-    objective: str
-    error: str | None
-    trace: Floats
-    utilities_by_round: Floats
-
-
 def page(result: Mediation) -> Page:
     scenario, proposals = result.scenario, result.utilities_by_round
-    deal = outcomes.deal_marks(result.utilities)
+    deal = outcomes.deal_series(result.utilities)
     facts = {
         "Parties": len(scenario.parties),
         "Mediator": result.mediator,
@@ -51,7 +30,7 @@ def page(result: Mediation) -> Page:
     if deal:
         blocks.append(outcomes.gains_plot(scenario, deal))
     elif len(proposals):
-        last = Marks("Last proposal", proposals[-1:], {})
+        last = Series("Last proposal", proposals[-1:], {})
         blocks.append(outcomes.gains_plot(scenario, [last], "Each party's gain from the last proposal"))
     if len(proposals):
         caption = (
@@ -61,7 +40,7 @@ def page(result: Mediation) -> Page:
     if len(scenario.parties) > 1:
         front = find_front(list(scenario.parties.values()))
         style = {"color": BLUE, "marker": "o", "ms": 3.5, "ls": "", "alpha": 0.7}
-        marks = [Marks("Proposals", proposals[spaced(len(proposals), _MOST_ROUNDS)], style), *deal]
+        marks = [Series("Proposals", proposals[spaced(len(proposals), _MOST_ROUNDS)], style), *deal]
         blocks.append(outcomes.front_plot("front", "The proposals against the front", scenario, front, marks))
         facts |= outcomes.distance_facts(front, result.utilities)
     if result.contract:

@@ -2,23 +2,21 @@
 
 import math
 from functools import partial
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from hyperpact.analysis.frontier import find_front
-from hyperpact.model.domains import Value
 from hyperpact.model.graph import Floats, Indices
-from hyperpact.preferences.scenario import Scenario
 from hyperpact.protocol.negotiation import records
-from hyperpact.protocol.negotiation.trace import Trace
 from hyperpact.report import outcomes
 from hyperpact.report.forecasts import forecast_plots
-from hyperpact.report.outcomes import Marks
+from hyperpact.report.outcomes import Series
 from hyperpact.report.page import Block, Listing, Page, Plot, duration
 from hyperpact.report.style import BLUE, DEAL, GREEN, RED, RESERVATION, colour, label, legend, spaced
+from hyperpact.results.negotiation import Negotiation
 
 _FEW_PARTIES = 6
 _MOST_OFFERS = 1200
@@ -30,26 +28,8 @@ class _Offers(NamedTuple):
     utilities: Floats  # A row per offer.
 
 
-class Negotiation(Protocol):
-    """What the page reads of `hyperpact.Negotiation`."""
-
-    scenario: Scenario
-    strategies: dict[str, str]
-    ending: str
-    contract: dict[str, Value] | None
-    utilities: dict[str, float] | None
-    payoffs: dict[str, float]
-    rounds: int
-    time: float
-    seconds: float
-    culprit: str | None
-    error: str | None
-    trace: Trace
-    notes: dict[str, dict[str, Any]]
-
-
 def page(result: Negotiation) -> Page:
-    scenario, offers, deal = result.scenario, _offers(result), outcomes.deal_marks(result.utilities)
+    scenario, offers, deal = result.scenario, _offers(result), outcomes.deal_series(result.utilities)
     front = find_front(list(scenario.parties.values()))
     blocks: list[Block] = [Listing(f"The error of {result.culprit}", result.error)] if result.error else []
     blocks += [
@@ -110,13 +90,13 @@ def _proposers(result: Negotiation) -> list[str]:
     return [f"{label(party, 22)} ({label(strategy, 18)})" for party, strategy in result.strategies.items()]
 
 
-def _paths(result: Negotiation, offers: _Offers) -> list[Marks]:
+def _paths(result: Negotiation, offers: _Offers) -> list[Series]:
     style = {"marker": "o", "ms": 3.5, "mew": 0, "alpha": 0.75}
     style["lw"] = 0.6 if len(result.strategies) == 2 else 0  # With more parties, lines are a tangle.
     if len(result.strategies) > _FEW_PARTIES:
-        return [Marks("Offers", offers.utilities, style | {"color": BLUE})]
+        return [Series("Offers", offers.utilities, style | {"color": BLUE})]
     return [
-        Marks(name, offers.utilities[offers.seats == seat], style | {"color": colour(seat)})
+        Series(name, offers.utilities[offers.seats == seat], style | {"color": colour(seat)})
         for seat, name in enumerate(_proposers(result))
     ]
 

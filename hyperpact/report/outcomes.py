@@ -40,7 +40,7 @@ _SPECIAL_STYLES = {
 }
 
 
-class Marks(NamedTuple):
+class Series(NamedTuple):
     """Outcomes to draw, with a row of utilities each."""
 
     name: str
@@ -49,7 +49,7 @@ class Marks(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _View:
+class _Projection:
     x: str
     y: str
     project: Callable[[Floats], tuple[Floats, Floats]]
@@ -63,14 +63,14 @@ def utilities_at(scenario: Scenario, points: Point) -> Floats:
     return np.column_stack([party.utilities(points) for party in scenario.parties.values()])
 
 
-def deal_marks(utilities: Mapping[str, float] | None) -> list[Marks]:
-    return [] if utilities is None else [Marks("Agreement", np.array([list(utilities.values())]), DEAL)]
+def deal_series(utilities: Mapping[str, float] | None) -> list[Series]:
+    return [] if utilities is None else [Series("Agreement", np.array([list(utilities.values())]), DEAL)]
 
 
-def special_marks(front: Front) -> list[Marks]:
+def special_series(front: Front) -> list[Series]:
     rows = front.nash, front.kalai, front.max_welfare
     return [
-        Marks(name, front.utilities[[row]], {**style, "mfc": "none", "mew": 1.6, "ls": "", "zorder": 8})
+        Series(name, front.utilities[[row]], {**style, "mfc": "none", "mew": 1.6, "ls": "", "zorder": 8})
         for (name, style), row in zip(_SPECIAL_STYLES.items(), rows, strict=True)
         if row is not None
     ]
@@ -87,7 +87,7 @@ def distance_facts(front: Front, utilities: Mapping[str, float] | None) -> dict[
     }
 
 
-def front_plot(name: str, title: str, scenario: Scenario, front: Front, marks: Sequence[Marks]) -> Plot:
+def front_plot(name: str, title: str, scenario: Scenario, front: Front, marks: Sequence[Series]) -> Plot:
     count = len(scenario.parties)
 
     def draw(figure: Figure) -> None:
@@ -98,7 +98,7 @@ def front_plot(name: str, title: str, scenario: Scenario, front: Front, marks: S
                 x, y = view.project(reservations_of(scenario)[None])
                 axes.axvline(x[0], label="Reservation value", **RESERVATION)
                 axes.axhline(y[0], **RESERVATION)
-            for mark in [*marks, *special_marks(front)]:
+            for mark in [*marks, *special_series(front)]:
                 axes.plot(*view.project(mark.utilities), label=mark.name, **mark.style)
         legend(figure)
 
@@ -111,14 +111,16 @@ def front_plot(name: str, title: str, scenario: Scenario, front: Front, marks: S
     )
 
 
-def _views(names: list[str]) -> list[_View]:
-    def pair(a: int, b: int) -> _View:
+def _views(names: list[str]) -> list[_Projection]:
+    def pair(a: int, b: int) -> _Projection:
         x, y = (f"Utility of {label(names[p], 48 if len(names) == 2 else 20)}" for p in (a, b))
-        return _View(x, y, lambda utilities: (utilities[:, a], utilities[:, b]))
+        return _Projection(x, y, lambda utilities: (utilities[:, a], utilities[:, b]))
 
     if len(names) > 3:
         return [
-            _View("Mean utility", "Utility of the worst-off party", lambda u: (u.mean(axis=1), u.min(axis=1)))
+            _Projection(
+                "Mean utility", "Utility of the worst-off party", lambda u: (u.mean(axis=1), u.min(axis=1))
+            )
         ]
     return [pair(a, b) for b in range(len(names)) for a in range(b)]
 
@@ -131,7 +133,7 @@ def _some_outcomes(scenario: Scenario) -> Floats:
     return utilities_at(scenario, np.unique(points, axis=0))
 
 
-def _draw_front(axes: Axes, view: _View, front: Front, others: Floats) -> None:
+def _draw_front(axes: Axes, view: _Projection, front: Front, others: Floats) -> None:
     def dots(utilities: Floats, **style: Any) -> None:
         size = 2.4 if len(utilities) > _CROWD else 4.2
         axes.plot(*view.project(utilities), marker="o", ms=size, mew=0, **style)
@@ -147,7 +149,7 @@ def _draw_front(axes: Axes, view: _View, front: Front, others: Floats) -> None:
     axes.set(xlabel=view.x, ylabel=view.y)
 
 
-def gains_plot(scenario: Scenario, marks: Sequence[Marks], title: str = "Each party's gain") -> Plot:
+def gains_plot(scenario: Scenario, marks: Sequence[Series], title: str = "Each party's gain") -> Plot:
     """The gains over the reservation values at each of `marks`, which are single outcomes."""
     names, reservations = list(scenario.parties), reservations_of(scenario)
 

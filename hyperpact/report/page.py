@@ -14,6 +14,7 @@ import matplotlib.style
 import numpy as np
 from matplotlib.figure import Figure
 
+from hyperpact.analysis.statistics import Estimate
 from hyperpact.process_state import SharedChange
 from hyperpact.report.style import WIDTH, printable, settings
 
@@ -81,20 +82,9 @@ class Table:
             self.caption += f" Only the first {MOST_ROWS:,} rows are shown."
         self.folded = len(self.rows) > _OPEN_ROWS
         self.numeric = [
-            any(isinstance(row[column], int | float | Interval) for row in self.rows)
+            any(isinstance(row[column], int | float | Estimate) for row in self.rows)
             for column in range(len(headings))
         ]
-
-
-@dataclass(frozen=True)
-class Interval:
-    """A table's cell with a mean and its margin of error."""
-
-    mean: float
-    margin: float | None
-
-    def __str__(self) -> str:
-        return shown(self.mean) + ("" if self.margin is None else f"\u00a0±{shown(self.margin)}")
 
 
 @dataclass(frozen=True)
@@ -132,6 +122,8 @@ def shown(value: Any) -> str:
     """A number or a text as a page gives it."""
     if value is None:
         return "\N{EN DASH}"
+    if isinstance(value, Estimate):
+        return shown(value.mean) + ("" if value.margin is None else f"\u00a0±{shown(value.margin)}")
     if isinstance(value, float):
         return f"{value:z,.3f}" if abs(value) < 1e12 else f"{value:.4g}"
     if isinstance(value, int):

@@ -2,44 +2,23 @@
 
 import itertools
 from functools import partial
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from hyperpact.model.domains import Value
 from hyperpact.preferences.party import Party
 from hyperpact.preferences.structure import importance
 from hyperpact.report.hypergraph import hypergraph_plot
 from hyperpact.report.outcomes import contract_table
 from hyperpact.report.page import Block, Page, Plot, Table, duration
 from hyperpact.report.style import BLUE, RED, label, legend, spaced
-from hyperpact.search.incumbent import Progress
+from hyperpact.results.solution import Solution
 
 _MOST_ISSUES = 15
 _MOST_STEPS = 1000
 _MOST_CHANGES = 12
-
-
-class Bid(Protocol):
-    contract: dict[str, Value]
-    value: float
-    utility: float
-
-
-class Solution(Protocol):
-    """What the page reads of `hyperpact.Solution`."""
-
-    party: Party
-    contract: dict[str, Value]
-    value: float
-    utility: float
-    bound: float
-    proved: bool
-    seconds: float
-    bundle: list[Bid]
-    trace: tuple[Progress, ...]
 
 
 def page(result: Solution) -> Page:

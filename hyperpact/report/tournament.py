@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
 from hyperpact.analysis import findings
-from hyperpact.analysis.games import Game
-from hyperpact.analysis.scores import TITLES, Comparison, Standing
+from hyperpact.analysis.scores import TITLES, Standing
 from hyperpact.analysis.statistics import LEAST_DRAWS, Estimate
 from hyperpact.report.games import game_plots, game_tables
-from hyperpact.report.page import Block, Interval, Listing, Page, Plot, Table, counted
+from hyperpact.report.page import Block, Listing, Page, Plot, Table, counted
 from hyperpact.report.style import BLUE, GREY, INK, label
+from hyperpact.results.tournament import Tournament
 from hyperpact.tournaments.results import Failure
 
 _MOST_STRATEGIES = 40
@@ -24,26 +24,6 @@ _NUMBERED_COLUMNS = 14
 _MOST_TRACEBACKS = 10
 _SHADES = ("#f3f4f6", "#c6dff0", BLUE)  # Beaten, perhaps the best, the best.
 _RANKED_SCORES = ("payoff", "welfare", "agreement")
-
-
-class Tournament(Protocol):
-    """What the page reads of `hyperpact.Tournament`."""
-
-    sessions: int
-    planned: int
-    failed: int
-    strategies: list[str]
-    scenarios: list[str]
-    seats: int
-    deadline: str
-    ranking: list[Standing]
-    by_scenario: dict[str, list[Standing]]
-    comparisons: list[Comparison]
-    failures: list[Failure]
-    headline: str
-    game: Game
-    game_scenario: str | None
-    game_distinct: bool
 
 
 def page(result: Tournament) -> Page:
@@ -99,14 +79,10 @@ def _draw_ranking(ranking: Sequence[Standing], figure: Figure) -> None:
     panels[0].set_ylim(len(ranking) - 0.4, -0.6)
 
 
-def _interval(estimate: Estimate | None) -> Interval | None:
-    return None if estimate is None else Interval(estimate.mean, estimate.margin)
-
-
 def _score_tables(ranking: Sequence[Standing]) -> list[Table]:
     def table(title: str, scores: Sequence[str], caption: str) -> Table:
         rows = (
-            [findings.rank_range(one), one.strategy, *(_interval(one.scores[score]) for score in scores)]
+            [findings.rank_range(one), one.strategy, *(one.scores[score] for score in scores)]
             for one in ranking
         )
         return Table(
@@ -165,7 +141,7 @@ def _comparisons_table(result: Tournament) -> Table:
         [
             pair.better,
             pair.worse,
-            _interval(pair.difference),
+            pair.difference,
             f"{pair.p:.3f}" if pair.p >= 0.001 else "< 0.001",
             "yes" if pair.significant else "no",
         ]

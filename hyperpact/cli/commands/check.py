@@ -14,6 +14,7 @@ from hyperpact.cli.common import (
     say,
     working,
 )
+from hyperpact.results.scenario import Check
 
 _MOST_LISTED = 8
 _MOST_PARTIES_DETAILED = 12
@@ -32,7 +33,7 @@ def check(scenario: ScenarioPath, parties: Parties = None, as_json: Json = False
         _show(checked)
 
 
-def _show(checked: checking.Check) -> None:
+def _show(checked: Check) -> None:
     count = f"{checked.contracts:,}" if checked.contracts < 10**15 else f"{Decimal(checked.contracts):.3g}"
     counts = f"Parties: {len(checked.parties):,}. Issues: {len(checked.issues):,}. Contracts: {count}."
     say(f"{checked.name} is valid. {counts}")

@@ -15,6 +15,7 @@ from hyperpact.cli.common import (
     say,
     working,
 )
+from hyperpact.results.frontier import Frontier
 
 
 def frontier(
@@ -41,7 +42,7 @@ def frontier(
         _show(result)
 
 
-def _show(result: frontiers.Frontier) -> None:
+def _show(result: Frontier) -> None:
     special = {"Nash": result.nash, "Kalai-Smorodinsky": result.kalai, "Best welfare": result.max_welfare}
     found = {name: point for name, point in special.items() if point is not None}
     contracts = [point.contract for point in found.values()]

@@ -21,6 +21,7 @@ from hyperpact.cli.common import (
 )
 from hyperpact.errors import InputError
 from hyperpact.protocol.mediation.mediators import MEDIATORS
+from hyperpact.results.mediation import Mediation
 
 _WELFARE = {"sum": "the sum of utilities", "nash": "the geometric mean of gains", "min": "the least utility"}
 
@@ -80,7 +81,7 @@ def _weights(listed: str | None) -> dict[str, float]:
     return weights
 
 
-def _show(result: mediating.Mediation) -> None:
+def _show(result: Mediation) -> None:
     parties = result.scenario.parties
     effort = f"{result.rounds} round{'s' * (result.rounds != 1)} and {result.seconds:.3g} s"
     if result.contract is not None and result.utilities is not None:

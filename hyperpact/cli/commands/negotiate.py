@@ -1,4 +1,3 @@
-import dataclasses
 from typing import Annotated
 
 import typer
@@ -16,13 +15,14 @@ from hyperpact.cli.common import (
     Seed,
     names,
     print_contract,
-    print_json,
+    print_result,
     print_table,
     say,
 )
 from hyperpact.cli.stray_output import to_stderr
 from hyperpact.errors import InputError
 from hyperpact.protocol.negotiation.records import AGREEMENT, DEADLINE, WALK_AWAY
+from hyperpact.results.negotiation import Negotiation
 
 
 def negotiate(
@@ -66,10 +66,7 @@ def negotiate(
             watch=lambda _, time: setattr(bar.tasks[task], "completed", time),
         )
     if as_json:
-        shown = {
-            field.name: getattr(result, field.name) for field in dataclasses.fields(result) if field.repr
-        }
-        print_json(shown | {"notes": result.notes, "trace": list(result.trace)})
+        print_result(result, notes=result.notes, trace=list(result.trace))
     else:
         _show(result)
 
@@ -86,7 +83,7 @@ def _seats(options: list[str]) -> dict[str, str]:
     return seats
 
 
-def _show(result: negotiating.Negotiation) -> None:
+def _show(result: Negotiation) -> None:
     when = f"round {result.rounds:,}, after {result.seconds:.3g} s"
     if result.ending == AGREEMENT:
         say(f"Agreement in {when}.")

@@ -19,6 +19,7 @@ from hyperpact.cli.common import (
     working,
 )
 from hyperpact.errors import InputError
+from hyperpact.results.solution import Solution
 
 
 def solve(
@@ -65,7 +66,7 @@ def solve(
         _show(solution, top, prove)
 
 
-def _show(solution: solving.Solution, top: int, prove: bool) -> None:
+def _show(solution: Solution, top: int, prove: bool) -> None:
     print_contract(solution.contract)
     say(f"Value {solution.value:.10g}, utility {plain(solution.utility)}, in {solution.seconds:.3g} s.")
     if solution.proved:

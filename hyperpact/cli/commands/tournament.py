@@ -82,7 +82,7 @@ def tournament(
 
 
 @contextmanager
-def _progress() -> Iterator[tournaments.Progress]:
+def _progress() -> Iterator[tournaments.ProgressCallback]:
     """A bar on a terminal, and now and then a line in a log."""
     console, logged = Console(stderr=True), 0.0
     columns = (

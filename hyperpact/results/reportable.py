@@ -1,21 +1,19 @@
 """What every result can show of itself."""
 
 import importlib
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hyperpact.files import PathLike, check_report, replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from hyperpact.report.page import Page
 
-
-class Shown:
+class Reportable:
     """Gives a result its figures, its report and its display in a notebook.
 
     The result `Name` is described by the function `page` of the module `hyperpact.report.name`, which is
-    imported, with Matplotlib, only when it is needed.
+    imported, with Matplotlib, only when it is needed. Nothing else in this layer looks up at `report`.
     """
 
     def figures(self) -> dict[str, "Figure"]:
@@ -31,5 +29,5 @@ class Shown:
     def _repr_html_(self) -> str:
         return self._page().fragment()
 
-    def _page(self) -> "Page":
+    def _page(self) -> Any:
         return importlib.import_module(f"hyperpact.report.{type(self).__name__.lower()}").page(self)
