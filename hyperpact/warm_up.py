@@ -55,6 +55,7 @@ def mediation() -> None:
 
 @cache
 def shards() -> None:
+    from hyperpact.search.distributed.crossover import crossed
     from hyperpact.search.distributed.placement import per_node
     from hyperpact.search.distributed.shard import Phase, Shard, Task
 
@@ -71,6 +72,8 @@ def shards() -> None:
             shard.hear(1, delta)
         shard.values(np.zeros((1, 1), np.int32))
         shard.positions()
+    one, other = np.arange(2, dtype=np.int32)[:, None]
+    crossed(one, other, [one], [shard.differences(one, other)])
 
 
 @cache

@@ -13,6 +13,7 @@ from hyperpact.actors.crew import Actor
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point
 from hyperpact.search.distributed.channel import MessageOutOfTurn, Status
+from hyperpact.search.distributed.crossover import crossed
 from hyperpact.search.distributed.placement import Numbers
 from hyperpact.search.distributed.shard import Bound, Phase, Task
 
@@ -55,10 +56,19 @@ class Network:
         self._run(task._replace(phase=Phase.POLISH, sweeps=0), points)
         return self._candidates(None)
 
+    def crossed(self, one: Point, other: Point) -> Point:
+        """The best parts of two contracts."""
+        issues = [member.issues for member in self.members]
+        parts = answers(m.actor.differences.remote(one[m.issues], other[m.issues]) for m in self.members)
+        return crossed(one, other, issues, parts)
+
     def _candidates(self, weights: Sequence[float] | None) -> Candidates:
         points = np.empty(self._shape, np.int32)
         for member, positions in zip(self.members, self._ask("positions"), strict=True):
             points[:, member.owned] = positions
+        return self.scored(points, weights)
+
+    def scored(self, points: Point, weights: Sequence[float] | None = None) -> Candidates:
         values = answers(member.actor.values.remote(points[:, member.issues]) for member in self.members)
         return Candidates(points, np.array(self._weights(weights)) @ np.array(values))
 

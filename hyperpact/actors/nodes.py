@@ -75,6 +75,9 @@ class ShardActor:
     def values(self, points: Point) -> Floats:
         return self._mailbox.shard.values(points.copy())
 
+    def differences(self, one: Point, other: Point) -> tuple[Point, Floats]:
+        return self._mailbox.shard.differences(one.copy(), other.copy())
+
     def bound(self) -> Bound:
         return self._mailbox.shard.bound()
 

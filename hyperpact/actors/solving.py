@@ -12,9 +12,13 @@ from hyperpact.actors.deployment import Deployment, retrying
 from hyperpact.actors.network import Candidates
 from hyperpact.actors.pooling import checked_actors
 from hyperpact.model.graph import Graph
+from hyperpact.model.space import Point
+from hyperpact.search.budget import Budget
 from hyperpact.search.distributed.placement import MOST_COPIES
 from hyperpact.search.distributed.shard import Bound, Phase, Task
-from hyperpact.search.incumbent import Progress, SearchResult, to_beat
+from hyperpact.search.exact.trees import may_be_forest, solve_forest
+from hyperpact.search.incumbent import Incumbent, Progress, SearchResult, to_beat
+from hyperpact.search.kernels.layout import lay_out
 
 _SWEEPS_PER_STEP = 2
 # Rough costs in seconds. The effort follows from these and not from a clock, so that a seed fixes the result.
@@ -22,6 +26,7 @@ _LETTER_COST, _SLOT_COST = 5e-4, 2e-9
 _FEWEST_STEPS, _MOST_STEPS = 30, 200
 _FEWEST_BOUND_STEPS, _MOST_BOUND_STEPS = 3, 400
 _STEPS_KEPT_FOR_POLISHING = 4
+_MOST_CROSSED = 8
 
 
 def search_on_ray(
@@ -32,7 +37,7 @@ def search_on_ray(
     with crew_on(ray) as crew:
         deployment = Deployment(crew, graph, wanted)
         job = _Job(deployment, seconds or math.inf, seed, lockstep=schedule == "sync")
-        job.run()
+        job.run(graph)
         network = deployment.network
         sweeps = network.updates / max(len(graph), 1)
         found = SearchResult(job.point, job.value, job.trace[-1].bound, job.proved, sweeps, tuple(job.trace))
@@ -54,7 +59,7 @@ class _Job:
         bound, rounding, whole = self._bound
         return bound <= to_beat(self.value, rounding, whole)
 
-    def run(self) -> None:
+    def run(self, graph: Graph) -> None:
         """A quick bound, a search, a closer bound if that is cheap, then longer searches in any time left."""
         placement = self._deployment.placement
         letters = sum(len(member.neighbours) for member in self._network.members)
@@ -67,6 +72,8 @@ class _Job:
 
         self._surviving(partial(self._tighten, max(bound_steps // 20, _FEWEST_BOUND_STEPS), 0.05))
         self._surviving(partial(self._search, steps))
+        if may_be_forest(graph) and not self.proved:
+            self._solve_forest(graph)
         if bound_steps >= _FEWEST_STEPS and self._goes_on():
             self._surviving(partial(self._tighten, bound_steps, 0.5))
         while self._seconds < math.inf and self._goes_on():
@@ -103,11 +110,29 @@ class _Job:
         seconds = max(left - _STEPS_KEPT_FOR_POLISHING * step, 0.7 * left)
         seed = int(self._rng.integers(2**63))
         task = self._task._replace(phase=Phase.SEARCH, steps=steps, seconds=seconds, seed=seed)
-        found = self._network.search(task)
+        earlier, found = self.point, self._network.search(task)
         self._keep(found)
         if not self.proved and self._left() > step:
             polishing = task._replace(steps=_FEWEST_STEPS, seconds=0.7 * self._left())
-            self._keep(self._network.polish(polishing, found.points))
+            self._keep(found := self._network.polish(polishing, found.points))
+        if not self.proved and self._left() > step:
+            self._cross_over(earlier, found)
+
+    def _solve_forest(self, graph: Graph) -> None:
+        """The pass from the leaves is one long chain, so it runs here and not among the shards."""
+        incumbent = Incumbent(layout := lay_out(graph), Budget(self._left()))
+        solve_forest(incumbent)
+        self._bound = min(self._bound, Bound(incumbent.bound, layout.rounding, layout.whole))
+        self._keep(Candidates(incumbent.point[None], np.array([incumbent.value])))
+
+    def _cross_over(self, earlier: Point, found: Candidates) -> None:
+        """Take the parts of the earlier incumbent and of the best few contracts that improve on the best."""
+        point, best = self.point, found.points[np.argsort(-found.values, kind="stable")[:_MOST_CROSSED]]
+        for other in earlier, *best:
+            if len(other) and not np.array_equal(point, other):
+                point = self._network.crossed(point, other)
+        if point is not self.point:
+            self._keep(self._network.scored(point[None]))
 
     def _keep(self, found: Candidates) -> None:
         if found.values.max() > self.value:

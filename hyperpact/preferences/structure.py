@@ -4,6 +4,7 @@ import numpy as np
 
 from hyperpact.model.graph import Graph, Kind
 from hyperpact.preferences.party import Party
+from hyperpact.search.exact.components import component_labels
 from hyperpact.search.local.moves import move_gains
 from hyperpact.search.solver import single_run
 
@@ -29,14 +30,10 @@ def importance(party: Party) -> dict[str, float]:
 
 def clusters(party: Party) -> list[list[str]]:
     """The groups of issues that the party can settle independently of each other, largest first."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     graph, count = party.graph, len(party.space)
     binding = _binding_edges(graph)
-    ends = graph.issue[binding], count + graph.owner[binding]
-    links = coo_array((np.ones(len(ends[0]), np.bool_), ends), shape=(count + len(graph),) * 2)
-    _, labels = connected_components(links, directed=False)
+    owners = (count + graph.owner[binding]).astype(np.int32)
+    labels = component_labels(count + len(graph), graph.issue[binding], owners)
     members: dict[int, list[str]] = {}
     for name, label in zip(party.space.names, labels.tolist(), strict=False):
         members.setdefault(label, []).append(name)

@@ -1,19 +1,17 @@
 """The search for a graph's best contract: which method gets how much of the effort."""
 
-import itertools
 import math
-from collections.abc import Iterator
 
 import numpy as np
 
 from hyperpact.search.budget import Budget
-from hyperpact.search.exact.branch_and_bound import Proof
+from hyperpact.search.exact.branch_and_bound import BranchAndBound
 from hyperpact.search.exact.dual_bound import Dual
 from hyperpact.search.exact.trees import solve_forest
 from hyperpact.search.incumbent import Incumbent, SearchResult
 from hyperpact.search.kernels.layout import Layout
 from hyperpact.search.local.annealing import Cooling, anneal, quench
-from hyperpact.search.max_sum import MaxSum, Run
+from hyperpact.search.multi_start import MultiStart, runs
 
 PROOF_SECONDS = 60.0  # When a proof is asked for without a limit.
 
@@ -43,7 +41,7 @@ def search(
     if not incumbent.proved:
         solve_forest(incumbent)
     if not incumbent.proved and _has_time_for_a_run(incumbent):
-        _pass_messages(incumbent, MaxSum(incumbent, seed, synchronous), prove)
+        _pass_messages(incumbent, MultiStart(incumbent, seed, synchronous), prove)
     return _found(incumbent)
 
 
@@ -62,17 +60,17 @@ def search_by_annealing(
         sweeps = _ANNEALING_SWEEPS_PER_SWEEP * _fixed_sweeps(layout) if seconds is None else None
         anneal(incumbent, seed, sweeps, 1 / (1 + _PROOF_SHARE) if prove else 1.0, cooling)
         if prove and incumbent.goes_on:
-            Proof(incumbent, dual.messages).advance(2**62)
+            BranchAndBound(incumbent, dual.messages).advance(2**62)
     return _found(incumbent)
 
 
 def proved_from(layout: Layout, found: SearchResult, seconds: float) -> SearchResult:
-    """Try for so long to prove, or to better, what was found elsewhere."""
+    """Try for so long to prove, or to improve on, what shards found."""
     incumbent = Incumbent(layout, Budget(seconds))
     incumbent.offer(found.point, found.value)
     incumbent.limit(found.bound)
     if not incumbent.proved:
-        Proof(incumbent, Dual(incumbent).messages).advance(2**62)
+        BranchAndBound(incumbent, Dual(incumbent).messages).advance(2**62)
     more, before = incumbent.found(), found.trace[-1].seconds
     last = more.trace[-1]._replace(seconds=before + more.trace[-1].seconds)
     return more._replace(sweeps=found.sweeps + more.sweeps, trace=(*found.trace, last))
@@ -82,7 +80,7 @@ def single_run(layout: Layout, seed: int = 0) -> SearchResult:
     """One run of max-sum, for callers that search many graphs."""
     incumbent = Incumbent(layout, Budget(None))
     if not incumbent.proved:
-        MaxSum(incumbent, seed, False).run(next(_runs()))
+        MultiStart(incumbent, seed, False).run(next(runs()))
     return incumbent.found()
 
 
@@ -100,18 +98,6 @@ def _fixed_sweeps(layout: Layout) -> int:
     return min(max(_FEWEST_SWEEPS, _MOST_SLOTS // layout.slots), _MOST_SWEEPS)
 
 
-def _runs() -> Iterator[Run]:
-    """Short runs first. Later ones vary, since no one setting suits every graph."""
-    yield Run(9, 0.1, 0.2, 1e-4, 0.0)
-    for _ in range(2):
-        yield Run(15, 0.1, 0.2, 0.08, 0.5)
-        yield Run(15, 0.1, 0.05, 0.08, 0.0)
-        yield Run(15, 0.3, 0.2, 0.02, 0.5)
-    lengths, dampings = itertools.cycle((30, 15, 60, 15, 30, 120, 15)), itertools.cycle((0.1, 0.3, 0.0, 0.5))
-    noises, memories = itertools.cycle((0.08, 0.02, 0.05, 0.3, 0.12)), itertools.cycle((0.5, 0.5, 0.0))
-    yield from map(Run, lengths, dampings, itertools.repeat(0.2), noises, memories)
-
-
 def _has_time_for_a_run(incumbent: Incumbent) -> bool:
     """Where that is in doubt it climbs first, so that there is a fair contract in any case."""
     budget, sweep_seconds = incumbent.budget, incumbent.budget.sweep_seconds
@@ -123,27 +109,27 @@ def _has_time_for_a_run(incumbent: Incumbent) -> bool:
     return budget.left >= needed
 
 
-def _pass_messages(incumbent: Incumbent, max_sum: MaxSum, prove: bool) -> None:
-    budget, layout, runs = incumbent.budget, incumbent.layout, _runs()
-    max_sum.run(next(runs), share=0.7)
+def _pass_messages(incumbent: Incumbent, multi_start: MultiStart, prove: bool) -> None:
+    budget, layout, settings = incumbent.budget, incumbent.layout, runs()
+    multi_start.run(next(settings), share=0.7)
     dual = Dual(incumbent)
     dual.tighten(budget.affordable(_BOUNDING_SWEEPS, 0.2))
     moment = budget.affordable(_MOMENT_SLOTS // layout.slots, 0.5)
     if moment > _BOUNDING_SWEEPS and not incumbent.proved and _looks_provable(incumbent):
-        Proof(incumbent, dual.messages).advance(moment)
+        BranchAndBound(incumbent, dual.messages).advance(moment)
     idle = 0
     while incumbent.goes_on and idle < _PATIENCE and incumbent.sweeps < _fixed_sweeps(layout):
-        idle = 0 if max_sum.run(next(runs)) else idle + 1
+        idle = 0 if multi_start.run(next(settings)) else idle + 1
     if budget.seconds == math.inf or not incumbent.goes_on:
         return
-    proof = Proof(incumbent, dual.messages) if prove or layout.slots <= _SMALL_SLOTS else None
+    proof = BranchAndBound(incumbent, dual.messages) if prove or layout.slots <= _SMALL_SLOTS else None
     while incumbent.goes_on:
-        run = next(runs)
+        run = next(settings)
         dual.tighten(run.length // (2 if prove else 8))
         if proof:
             proof.advance(run.length * (_PROOF_SHARE if prove else 1))
         if incumbent.goes_on:
-            max_sum.run(run)
+            multi_start.run(run)
 
 
 def _looks_provable(incumbent: Incumbent) -> bool:

@@ -137,3 +137,20 @@ def test_huge_penalties_give_no_false_proof(actors):
     solution = hp.solve(party, ray="local", actors=actors)
     assert solution.value == pytest.approx(0.143, abs=1e-15)
     assert solution.bound == pytest.approx(0.143, abs=1e-15)
+
+
+def test_a_long_chain_is_solved_exactly():
+    space = hp.Space({f"x{k}": range(2) for k in range(500)})
+    links = zip(space.names, space.names[1:], strict=False)
+    party = hp.Party("p", space, [hp.Table(link, 1 - np.eye(2)) for link in links])
+    solution = hp.solve(party, ray="local", actors=2)
+    assert (solution.value, solution.proved) == (499, True)
+
+
+def test_crossover_joins_the_best_parts_of_the_copies(monkeypatch):
+    space = hp.Space({f"x{k}": range(2) for k in range(4)})
+    pairs = [hp.Cube(1, {"x0": 1, "x1": 1}), hp.Cube(1, {"x2": 1, "x3": 1})]
+    halves = np.array([[1, 1, 0, 0], [0, 0, 1, 1]], np.int32)
+    monkeypatch.setattr(Network, "search", lambda network, task: network.scored(halves))
+    monkeypatch.setattr(Network, "polish", lambda network, task, points: network.scored(points))
+    assert hp.solve(hp.Party("p", space, pairs * 2), ray="local", actors=2).value == 4

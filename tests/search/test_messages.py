@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import hyperpact as hp
-from hyperpact.search.groups import ConstraintGroup
 from hyperpact.search.kernels.layout import lay_out
 from hyperpact.search.kernels.messages import BELL_EXCESS
 from hyperpact.search.kernels.sweep import UpdateRule
+from hyperpact.search.max_sum import MaxSum
 from tests.enumeration import KINDS, random_constraint, random_space, true_values
 
 
@@ -30,7 +30,10 @@ def test_messages_equal_enumeration(kind):
             scores[1:][rng.random(len(scores) - 1) < 0.1] = -np.inf
         outside = np.concatenate(incoming)
 
-        sent = ConstraintGroup(layout).sweep(outside, UpdateRule()) + layout.constant
+        max_sum = MaxSum(layout)
+        max_sum.beliefs = outside
+        max_sum.iterate(UpdateRule())
+        sent = max_sum.beliefs - np.where(outside > -np.inf, outside, 0) + layout.constant
 
         true = enumerated_messages(true_values(space, [constraint]), incoming)
         excess = (sent - true)[outside > -np.inf]

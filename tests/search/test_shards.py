@@ -1,5 +1,6 @@
 """Shards without Ray: a post that delays letters at random stands in for it."""
 
+import itertools
 from collections import defaultdict, deque
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ from hyperpact.model.packing import pack
 from hyperpact.model.space import Space
 from hyperpact.preferences.generator import generate
 from hyperpact.search.distributed.channel import WINDOW, Channel
+from hyperpact.search.distributed.crossover import crossed
 from hyperpact.search.distributed.partition import partition
 from hyperpact.search.distributed.placement import grouped, per_node, sharded
 from hyperpact.search.distributed.shard import Phase, Shard, Task
@@ -174,3 +176,20 @@ def test_the_partition_finds_shuffled_clusters():
     assert np.bincount(parts) == pytest.approx(np.full(4, len(parts) / 4), rel=0.01)
     mentions = len(np.unique(graph.issue * 4 + parts))
     assert mentions < 1.15 * 4000  # Parts drawn at random would mention each issue nearly 4 times.
+
+
+@each_placement
+def test_crossover_among_shards_takes_the_best_of_each_independent_part(place):
+    rng, space = np.random.default_rng(0), Space({f"x{k}": range(3) for k in range(12)})
+    scopes = [[f"x{k}", f"x{k + 1}"] for k in range(11) if k % 3 != 2]  # Four chains of three issues.
+    graph = pack(space, [Table(scope, rng.random((3, 3))) for scope in scopes])
+    post, layout = Post(graph, place(graph)), lay_out(graph)
+    for _ in range(10):
+        one = rng.integers(3, size=12, dtype=np.int32)
+        other = (one + rng.integers(1, 3, size=12, dtype=np.int32)) % 3
+        issues = [part.issues for part in post.parts]
+        parts = [
+            box.shard.differences(one[own], other[own]) for box, own in zip(post.boxes, issues, strict=True)
+        ]
+        mixes = np.where(np.repeat(list(itertools.product([0, 1], repeat=4)), 3, axis=1), other, one)
+        assert np.array_equal(crossed(one, other, issues, parts), mixes[values_of(layout, mixes).argmax()])

@@ -5,11 +5,12 @@ from functools import lru_cache
 import numpy as np
 
 from hyperpact.model.domains import Domain
-from hyperpact.model.graph import Floats
+from hyperpact.model.graph import Floats, additive
 from hyperpact.model.space import Point, Space
 from hyperpact.preferences.bundles import bundle
 from hyperpact.preferences.party import Party
-from hyperpact.protocol.mediation.nearby import values_nearby
+from hyperpact.search.kernels.layout import lay_out
+from hyperpact.search.local.constrained import conceded_from
 
 BUNDLE_SIZE = 5
 
@@ -21,20 +22,10 @@ def opening_bids(party: Party) -> Point:
 
 def conceded(party: Party, bids: Point, proposal: Point, aspiration: float) -> Point:
     """Each bid moves towards the proposal, by the changes that cost least for the way gone, while it can."""
-    space, bids, rows = party.space, bids.copy(), np.arange(len(bids))
-    distances, issue_of = _distances(space, proposal), np.repeat(np.arange(len(space)), space.sizes)
-    for _ in range(2 * len(space)):
-        values, gains = values_nearby(party.layout, bids, 1.0)
-        closer = distances[space.starts[:-1] + bids][:, issue_of] - distances
-        allowed = (closer > 0) & (party.capped(values[:, None] + gains) >= aspiration)
-        if not allowed.any():
-            break
-        # The longest step on the cheapest issue, or a wide issue would take a step for each value.
-        rates = np.divide(gains, closer, out=np.full(gains.shape, -np.inf), where=allowed)
-        issues = issue_of[rates.argmax(axis=1)]
-        steps = np.where(allowed & (issue_of == issues[:, None]), closer, 0.0).argmax(axis=1)
-        moving = rows[allowed.any(axis=1)]
-        bids[moving, issues[moving]] = (steps - space.starts[issues])[moving]
+    nearness = lay_out(additive(party.space.sizes, -_distances(party.space, proposal)))
+    level = party.score_at(aspiration - 1e-13) if party.span else -np.inf
+    moved = np.array([conceded_from(party.layout, nearness, level, bid) for bid in bids])
+    bids = np.where(party.utilities(moved)[:, None] >= aspiration, moved, bids)
     return bids[np.argsort(-party.utilities(bids), kind="stable")]
 
 

@@ -8,7 +8,7 @@ from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point
 from hyperpact.search.kernels.layout import Layout
 from hyperpact.search.kernels.scoring import score
-from hyperpact.search.local.moves import assignment_at, restart, score_values
+from hyperpact.search.local.moves import assignment_at, recount, score_values
 
 
 @kernel
@@ -23,7 +23,7 @@ def values_nearby(layout: Layout, points: Point, unit: float) -> tuple[Floats, N
         check_signals()
         for i in range(len(assignment.point)):
             assignment.point[i] = points[k, i]
-        restart(layout, assignment)
+        recount(layout, assignment)
         values[k], at = score(layout, assignment.point), 0
         for i in range(len(assignment.point)):
             score_values(layout, assignment, i)

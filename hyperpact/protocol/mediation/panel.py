@@ -17,8 +17,9 @@ from hyperpact.model.space import Point
 from hyperpact.preferences.party import Party
 from hyperpact.protocol.mediation.bidding import conceded, opening_bids
 from hyperpact.protocol.mediation.nearby import values_nearby
-from hyperpact.search.groups import ConstraintGroup
+from hyperpact.search.kernels.layout import unpadded
 from hyperpact.search.kernels.sweep import UpdateRule
+from hyperpact.search.max_sum import MaxSum
 
 _STRONG_VOTE = 4
 
@@ -47,7 +48,7 @@ class Agent:
 
     def __init__(self, party: Party) -> None:
         self._party = party
-        self._sent: Floats | float = 0.0
+        self._sent, self._weight = np.zeros(party.space.starts[-1]), 0.0
         self._bundle: Point | None = None
         self._changes_seen, self._change_total = 0, 0.0
 
@@ -67,15 +68,18 @@ class Agent:
 
     def message(self, beliefs: Floats, damping: float, afresh: bool, weight: float) -> Floats:
         """Max-sum: one number for each value of each issue, for this party's utility times `weight`."""
+        max_sum, weight = self._max_sum, self._party.span and weight / self._party.span
         if afresh:
-            self._group.forget()
-            self._sent = 0.0
-        if self._party.span > 0:
-            self._sent = self._group.sweep(
-                beliefs - self._sent, UpdateRule(damping, weight / self._party.span)
+            max_sum.restart(seed=0)
+            self._sent, self._weight = np.zeros(len(beliefs)), 0.0
+        if weight > 0:
+            max_sum.beliefs = beliefs + (weight - self._weight) * self._unary
+            max_sum.iterate(UpdateRule(damping, weight))
+            change = np.subtract(
+                max_sum.beliefs, beliefs, out=np.zeros(len(beliefs)), where=beliefs > -np.inf
             )
-            return self._sent
-        return np.zeros(len(beliefs))
+            self._sent, self._weight = self._sent + change, weight
+        return self._sent
 
     def nearby(self, points: Point) -> tuple[Floats, NDArray[np.float32]]:
         """Before any cap: each contract's utility, and what changing one issue to each value would add."""
@@ -114,8 +118,12 @@ class Agent:
         return (np.sign(changes) * np.where(strong, _STRONG_VOTE, 1)).astype(np.int8)
 
     @cached_property
-    def _group(self) -> ConstraintGroup:
-        return ConstraintGroup(self._party.layout)
+    def _max_sum(self) -> MaxSum:
+        return MaxSum(self._party.layout)
+
+    @cached_property
+    def _unary(self) -> Floats:
+        return self._party.layout.unary[unpadded(self._party.layout)]
 
 
 TOPICS = tuple(name for name in vars(Agent) if not name.startswith("_"))

@@ -21,6 +21,8 @@ from hyperpact.protocol.negotiation.strategy import Accept, Offer, Strategy, Vie
 
 T = TypeVar("T")
 
+_REFEREES = ("hyperpact.protocol", "hyperpact.protocol.negotiation", "hyperpact.protocol.mediation")
+
 
 class LentParty(Party):
     """A strategy's copy of its party. Changing it changes nothing for the referee or for later sessions."""
@@ -162,7 +164,7 @@ def raise_if_interrupted(error: BaseException) -> None:
 def own_traceback(error: BaseException) -> str:
     """The traceback from the strategy's first frame on."""
     frames = error.__traceback__
-    while frames and frames.tb_frame.f_globals.get("__package__") == __package__:
+    while frames and frames.tb_frame.f_globals.get("__package__") in _REFEREES:
         frames = frames.tb_next
     text = "".join(traceback.format_exception(type(error), error, frames)).rstrip()
     return text.encode(errors="backslashreplace").decode()  # JSON cannot hold an undecodable file name.

@@ -4,23 +4,24 @@ Every shard keeps its own beliefs about the issues that it mentions or owns. Lin
 owner and each other shard that mentions it, so that once all changes have arrived, all hold the same sum.
 """
 
+import copy
 from dataclasses import replace
 from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hyperpact.compiled import kernel
 from hyperpact.model.graph import Floats, Graph, joined
 from hyperpact.model.space import Point
 from hyperpact.search.distributed.deltas import Changes, Link
 from hyperpact.search.distributed.placement import Part
-from hyperpact.search.kernels.layout import Layout, aligned_zeros, custom_rounding, lay_out, unpadded
+from hyperpact.search.kernels.layout import Layout, custom_rounding, lay_out, unpadded
 from hyperpact.search.kernels.scoring import values_of
-from hyperpact.search.kernels.simd import LANES, larger, load, store
-from hyperpact.search.kernels.sweep import UpdateRule, decode, sweep_times, top_score
+from hyperpact.search.kernels.sweep import UpdateRule
+from hyperpact.search.local.crossover import differences_for, find_parts
 from hyperpact.search.local.moves import move_gains
+from hyperpact.search.max_sum import REINFORCEMENT, MaxSum
 
 
 class Phase(IntEnum):
@@ -51,15 +52,13 @@ class Delta(NamedTuple):
     positions: Point  # While polishing: the value of each issue of the link that the sender owns.
 
 
-# These are shares of the typical factor_scale.
+# These are in factor scales.
 _SEARCH_TOLERANCE = 1e-3
 _EXACT_TOLERANCE = 1e-13
 _LEAST_GAIN = 1e-9
-_STRONGEST_LEANING = 30.0
 _QUIETEST_NOISE, _LOUDEST_NOISE = 0.003, 3.0
 
 _DAMPING = 0.3
-_LAST_RATE = 0.3  # Of reinforcement, which stays faint for most of a search.
 
 
 class Shard:
@@ -68,10 +67,14 @@ class Shard:
         graph = part.renumbered(constraints)
         self._single = lay_out(graph)
         self._layout = layout = self._single if part.copies == 1 else lay_out(_repeated(graph, part.copies))
-        self._order = np.arange(len(layout.constraints), dtype=np.uint32)
-        self._messages, self._beliefs = aligned_zeros(layout.slots), aligned_zeros(len(layout.unary))
-        self._owned = np.tile(part.owned, part.copies)
-        self._decided = np.flatnonzero(self._owned)
+        self._max_sum = MaxSum(layout, part.factor_scale)
+        self._beliefs, self._owned = self._max_sum.state.beliefs, np.tile(part.owned, part.copies)
+        # Each copy has more noise than the one before, and so ends in another place.
+        loudness = np.geomspace(_QUIETEST_NOISE, _LOUDEST_NOISE, part.copies)
+        self._max_sum.state.loudness[:] = np.repeat(loudness, count) * self._owned
+        self._first_copy = copy.copy(self._max_sum)  # One is enough for a bound.
+        order = np.arange(len(self._single.constraints), dtype=np.uint32)
+        self._first_copy.state = self._max_sum.state._replace(order=order)
         offsets = count * np.arange(part.copies)[:, None]
         self._linked = {other: (offsets + issues).ravel() for other, issues in part.links.items()}
         self._links = {other: Link(layout.issues[issues]) for other, issues in self._linked.items()}
@@ -90,19 +93,14 @@ class Shard:
         self._rng = np.random.default_rng((task.seed, *self._part.issues[:1], *self.neighbours))
         for link in self._interior, *self._links.values():
             link.forget()
-        self._beliefs[:] = self._layout.unary * weight
-        self._own = aligned_zeros(len(self._beliefs))  # What this shard adds, besides messages and `unary`.
+        self._max_sum.restart(int(self._rng.integers(2**63)), weight, 1.0 * (task.phase == Phase.SEARCH))
+        self._own = self._max_sum.state.feedback  # What this shard adds, besides messages and `unary`.
         if start is not None:
             self._point, self._weighed = start.flatten(), start.flatten() - 1
             self._told = {
                 other: self._point[issues[self._owned[issues]]] for other, issues in self._linked.items()
             }
             self._beliefs[self._beliefs > -np.inf] = 0
-        else:
-            self._messages[:] = 0
-        if task.phase == Phase.SEARCH:
-            self._own[:] = self._noise()
-            self._beliefs += self._own
 
     def step(self, progress: float | None) -> bool:
         """One step. If it ends a round, `progress` is from 0 to 1. True if it wants another without delta."""
@@ -111,11 +109,8 @@ class Shard:
         if self._task.phase == Phase.BOUND:
             self._tighten()
         else:
-            rule = UpdateRule(_DAMPING, self._weight)
-            sweep_times(self._layout, self._order, self._messages, self._beliefs, rule, self._task.sweeps)
-            if progress is not None:
-                rate, strongest = _LAST_RATE * progress**4, _STRONGEST_LEANING * self._part.factor_scale
-                _reinforce(self._layout, self._decided, self._beliefs, self._own, rate, strongest)
+            reinforcement = REINFORCEMENT * (progress or 0.0)
+            self._max_sum.iterate(UpdateRule(_DAMPING, self._weight), reinforcement, self._task.sweeps)
         return len(self._interior.tell(self._beliefs, self._tolerance, self._exact).issues) > 0
 
     def tell(self, other: int) -> Delta | None:
@@ -135,35 +130,32 @@ class Shard:
 
     def positions(self) -> Point:
         """The values of the issues that this shard owns, with a row for each copy."""
-        point = self._point if self._task.phase == Phase.POLISH else _best(self._layout, self._beliefs)
+        point = self._point if self._task.phase == Phase.POLISH else self._max_sum.decode()
         return point[self._owned].reshape(self._part.copies, -1)
 
     def values(self, points: Point) -> Floats:
         """What this shard's constraints pay for each row."""
         return values_of(self._single, points)
 
+    def differences(self, one: Point, other: Point) -> tuple[Point, Floats]:
+        """This shard's parts for a crossover: each issue's root, and each root's gain."""
+        found = differences_for(self._single)
+        find_parts(self._single, one, other, found)
+        return found.root, found.gain
+
     def bound(self) -> Bound:
         """This shard's share of the bound, once that task has settled."""
         count, layout = len(self._part.issues), self._layout
-        best = self._beliefs[layout.issues["at"][:count] + _best(layout, self._beliefs)[:count]]
+        best = self._beliefs[layout.issues["at"][:count] + self._max_sum.decode()[:count]]
         unsent, single = self._tolerance * count, self._single
         value = single.constant + float(best[self._part.owned].sum()) + unsent + custom_rounding(self._layout)
         return Bound(value, single.rounding + 4 * unsent, single.whole)
 
     def _tighten(self) -> None:
         """Shards sweep at the same time, so each may hand out only its share of a belief."""
-        layout, order = self._layout, self._order[: len(self._single.constraints)]  # One copy will do.
-        _set_aside(layout, 1 - 1 / np.maximum(self._part.holders, 1), self._beliefs, self._own)
-        sweep_times(
-            layout, order, self._messages, self._beliefs, UpdateRule(bounding=True), self._task.sweeps
-        )
+        _set_aside(self._layout, 1 - 1 / np.maximum(self._part.holders, 1), self._beliefs, self._own)
+        self._first_copy.iterate(UpdateRule(bounding=True), sweeps=self._task.sweeps)
         self._beliefs += self._own
-
-    def _noise(self) -> Floats:
-        """Each copy has more than the one before, and so ends in another place."""
-        loudness = np.geomspace(_QUIETEST_NOISE, _LOUDEST_NOISE, self._part.copies) * self._part.factor_scale
-        per_issue = np.repeat(loudness, len(self._part.issues)) * self._owned
-        return self._rng.random(len(self._beliefs)) * np.repeat(per_issue, self._layout.issues["width"])
 
     def _polish(self, may_move: bool) -> bool:
         """Beliefs are what each value would earn now. Half the issues that could gain move."""
@@ -174,7 +166,7 @@ class Shard:
             self._own, self._weighed = gains, self._point.copy()
         if not may_move:
             return False
-        best, at = _best(self._layout, self._beliefs), self._layout.issues["at"]
+        best, at = self._max_sum.decode(), self._layout.issues["at"]
         now = self._beliefs[at + self._point]
         gain = self._beliefs[at + best] - now
         gaining = np.flatnonzero(self._owned & (gain > _LEAST_GAIN * (self._part.factor_scale + np.abs(now))))
@@ -185,14 +177,7 @@ class Shard:
 
 def _repeated(graph: Graph, copies: int) -> Graph:
     sizes, count = np.tile(graph.sizes, copies), len(graph.sizes)
-    return joined([replace(graph, sizes=sizes, issue=graph.issue + copy * count) for copy in range(copies)])
-
-
-@kernel
-def _best(layout: Layout, beliefs: Floats) -> Point:
-    point = np.empty(len(layout.issues), np.int32)
-    decode(layout, beliefs, point)
-    return point
+    return joined([replace(graph, sizes=sizes, issue=graph.issue + k * count) for k in range(copies)])
 
 
 @kernel
@@ -201,23 +186,3 @@ def _set_aside(layout: Layout, shares: Floats, beliefs: Floats, aside: Floats) -
         for k in range(layout.issues[i].at, layout.issues[i].at + layout.issues[i].size):
             aside[k] = shares[i] * beliefs[k]
             beliefs[k] -= aside[k]
-
-
-@kernel
-def _reinforce(
-    layout: Layout,
-    issues: NDArray[np.int64],
-    beliefs: Floats,
-    leanings: Floats,
-    rate: float,
-    strongest: float,
-) -> None:
-    """Lean each of the issues further towards what it believes, so that in the end all settle."""
-    for i in issues:
-        issue = layout.issues[i]
-        top = top_score(beliefs, issue.at, issue.width)
-        for k in range(issue.at, issue.at + issue.width, LANES):
-            old = load(leanings, k)
-            new = larger(old + larger(load(beliefs, k) - top, -strongest) * rate, -strongest)
-            store(leanings, k, new)
-            store(beliefs, k, load(beliefs, k) + (new - old))

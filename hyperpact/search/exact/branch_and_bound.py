@@ -37,7 +37,7 @@ class _Tree(NamedTuple):
     best: Point
 
 
-class Proof:
+class BranchAndBound:
     def __init__(self, incumbent: Incumbent, messages: Floats) -> None:
         """It starts from the `messages` of a dual."""
         layout = incumbent.layout

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hyperpact.compiled import kernel
 from hyperpact.model.graph import Indices
@@ -43,3 +44,17 @@ def components_of(layout: Layout) -> Components:
         parts += 1
         first_issue[parts], first_constraint[parts] = queued, ordered
     return Components(issues, first_issue[: parts + 1], order, first_constraint[: parts + 1])
+
+
+@kernel
+def component_labels(count: int, one_end: NDArray[np.int32], other_end: NDArray[np.int32]) -> Indices:
+    """For each of `count` nodes, the lowest node that these links connect it to (union-find)."""
+    parent = np.arange(count)
+    for k in range(len(one_end)):
+        a, b = np.int64(one_end[k]), np.int64(other_end[k])
+        while parent[a] != parent[b]:  # Rem's algorithm: climb from the side with the higher parent.
+            a, b = (a, b) if parent[a] > parent[b] else (b, a)
+            parent[a], a = parent[b], parent[a]
+    for node in range(count):
+        parent[node] = parent[parent[node]]
+    return parent

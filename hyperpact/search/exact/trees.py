@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hyperpact.compiled import kernel
-from hyperpact.model.graph import Floats
+from hyperpact.model.graph import Floats, Graph
 from hyperpact.search.incumbent import Incumbent
 from hyperpact.search.kernels.layout import BELL, PIT, Layout, aligned_zeros
 from hyperpact.search.kernels.messages import BELL_EXCESS
@@ -15,6 +15,11 @@ _LISTED_CELLS = 200_000  # Of one bell.
 _CELLS_IN_ALL = 500_000_000
 _CELLS_PER_SECOND = 50_000_000  # Well below any recent machine's rate.
 _SWEEP_COST = 6
+
+
+def may_be_forest(graph: Graph) -> bool:
+    """False if the graph has too many edges to be without cycles."""
+    return len(graph.issue) - int(np.count_nonzero(graph.arity)) < len(graph.sizes)
 
 
 def solve_forest(incumbent: Incumbent) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hyperpact.compiled import check_signals, inline, inner, kernel
+from hyperpact.compiled import check_signals, inline, inner
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point
 from hyperpact.search.kernels.layout import Layout, Record
@@ -34,9 +34,7 @@ class UpdateRule(NamedTuple):
 
     damping: float = 0.0  # The share of the old message that stays.
     weight: float = 1.0  # What the constraints' values are multiplied by.
-    bounding: bool = (
-        False  # Split each constraint evenly among its issues (MPLP), so beliefs bound the optimum.
-    )
+    bounding: bool = False  # MPLP: share each constraint among its issues, so that beliefs give a bound.
     listed_cells: int = 0  # Bells with at most so many open cells get exact messages.
 
 
@@ -81,13 +79,6 @@ def sweep(
                 store(write, edge.at + x, load(write, edge.at + x) + change)
 
 
-@inner
-def add_messages(layout: Layout, messages: Floats, beliefs: Floats) -> None:
-    for edge in layout.edges:
-        for x in range(0, edge.width, LANES):
-            store(beliefs, edge.at + x, load(beliefs, edge.at + x) + load(messages, edge.slot + x))
-
-
 @inline
 def top_score(scores: Floats, at: int, width: int) -> float:
     tops = splat(-np.inf)
@@ -117,11 +108,3 @@ def pin(issue: Record, beliefs: Floats, position: int) -> None:
     for x in range(issue.size):
         if x != position:
             beliefs[issue.at + x] = -np.inf
-
-
-@kernel
-def sweep_times(
-    layout: Layout, order: Order, messages: Floats, beliefs: Floats, rule: UpdateRule, times: int
-) -> None:
-    for _ in range(times):
-        sweep(layout, order, messages, beliefs, beliefs, rule)

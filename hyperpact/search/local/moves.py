@@ -1,4 +1,4 @@
-"""A contract that changes one issue at a time, with its constraints' totals kept up to date."""
+"""Changing a contract one issue at a time, and iterated conditional modes (ICM)."""
 
 from typing import NamedTuple
 
@@ -14,30 +14,32 @@ from hyperpact.search.kernels.scoring import term
 from hyperpact.search.kernels.simd import LANES, counting, if_below, larger, load, root, store
 from hyperpact.search.kernels.sweep import top_position
 
-# A move must gain this share of what the issue earns, or rounding could undo and redo it for ever.
+# A move must gain this share of the issue's score, or rounding could undo and redo it for ever.
 LEAST_GAIN = 1e-12
 
 
 class Assignment(NamedTuple):
+    """A contract, with its constraints' totals kept up to date."""
+
     point: Point
     misses: NDArray[np.int32]  # Per constraint: how many of its issues are outside its box.
     totals: Floats  # Per constraint: the total over the issues inside.
     scores: Floats  # What `score_values` last wrote.
-    unsettled: NDArray[np.bool_]  # Per issue: whether its scores may have changed since it was last settled.
+    unsettled: NDArray[np.bool_]  # Per issue: whether its scores may have changed since ICM last saw it.
 
 
 @kernel
 def assignment_at(layout: Layout, point: Point) -> Assignment:
-    """A assignment that changes `point` in place."""
+    """An assignment that changes `point` in place."""
     count = len(layout.constraints)
     scores, unsettled = np.empty(len(layout.scratch) // 3), np.empty(len(point), np.bool_)
     assignment = Assignment(point, np.empty(count, np.int32), np.empty(count), scores, unsettled)
-    restart(layout, assignment)
+    recount(layout, assignment)
     return assignment
 
 
 @inner
-def restart(layout: Layout, assignment: Assignment) -> None:
+def recount(layout: Layout, assignment: Assignment) -> None:
     """Catch up with a point that was overwritten."""
     for c in range(len(layout.constraints)):
         misses, total = 0, 0.0
@@ -53,7 +55,7 @@ def restart(layout: Layout, assignment: Assignment) -> None:
 
 @inner
 def score_values(layout: Layout, assignment: Assignment, i: int) -> None:
-    """Write to `assignment.scores` what the constraints on issue i pay for each of its values."""
+    """Write the conditional scores of issue i: what its constraints pay for each value, the rest held."""
     issue, scores, now = layout.issues[i], assignment.scores, assignment.point[i]
     for x in range(0, issue.width, LANES):
         store(scores, x, load(layout.unary, issue.at + x))
@@ -120,7 +122,7 @@ def icm(layout: Layout, assignment: Assignment) -> None:
                 score_values(layout, assignment, i)
                 best = top_position(assignment.scores, 0, layout.issues[i].width)
                 now = assignment.scores[assignment.point[i]]
-                if assignment.scores[best] - now > LEAST_GAIN * abs(now):
+                if assignment.scores[best] - now > LEAST_GAIN * min(abs(now), abs(assignment.scores[best])):
                     move(layout, assignment, i, best)
                     moved = True
                 assignment.unsettled[i] = False
@@ -139,3 +141,10 @@ def move_gains(layout: Layout, point: Point) -> Floats:
             gains[at] = assignment.scores[x] - assignment.scores[point[i]]
             at += 1
     return gains[:at]
+
+
+@kernel
+def local_optimum(layout: Layout, start: Point) -> Point:
+    assignment = assignment_at(layout, start.copy())
+    icm(layout, assignment)
+    return assignment.point

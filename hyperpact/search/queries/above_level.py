@@ -1,45 +1,17 @@
-"""The best contract by one graph among those that reach a level in another."""
+"""The best contract by one graph among those that reach a level in another, by Lagrangian relaxation."""
 
-import numpy as np
-
-from hyperpact.compiled import check_signals, inner, kernel
+from hyperpact.compiled import inner, kernel
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point
 from hyperpact.search.kernels.layout import TABLE, Layout, aligned_zeros
-from hyperpact.search.kernels.rng import Rng, uniform
+from hyperpact.search.kernels.rng import Rng
 from hyperpact.search.kernels.scoring import score
-from hyperpact.search.kernels.sweep import UpdateRule, decode, sweep
-from hyperpact.search.local.moves import LEAST_GAIN, Assignment, assignment_at, move, restart, score_values
+from hyperpact.search.kernels.sweep import UpdateRule, decode
+from hyperpact.search.local.constrained import trade
+from hyperpact.search.local.moves import assignment_at, recount
+from hyperpact.search.max_sum import iterate, new_state, restart
 
 _ROUNDS = 24
-
-
-@inner
-def _trade(own: Layout, other: Layout, mine: Assignment, theirs: Assignment, level: float) -> None:
-    """Buy the level at the best rates, then spend what is left over, by single-issue moves."""
-    spare = score(own, mine.point) - level
-    for _ in range(4 * len(mine.point)):
-        check_signals()
-        best_rate, best_issue, best_position, best_change = -np.inf, -1, 0, 0.0
-        for i in range(len(mine.point)):
-            score_values(own, mine, i)
-            score_values(other, theirs, i)
-            own_now, other_now = mine.scores[mine.point[i]], theirs.scores[mine.point[i]]
-            for x in range(own.issues[i].size):
-                change, gain = mine.scores[x] - own_now, theirs.scores[x] - other_now
-                if spare < 0 and change > LEAST_GAIN * abs(own_now):
-                    rate = gain / min(change, -spare)
-                elif spare >= 0 and change >= -spare and gain > LEAST_GAIN * abs(other_now):
-                    rate = gain
-                else:
-                    continue
-                if rate > best_rate:
-                    best_rate, best_issue, best_position, best_change = rate, i, x, change
-        if best_issue < 0:
-            return
-        move(own, mine, best_issue, best_position)
-        move(other, theirs, best_issue, best_position)
-        spare += best_change
 
 
 @inner
@@ -68,19 +40,17 @@ def best_above(own: Layout, other: Layout, level: float, start: Point, rng: Rng)
     """Max-sum on own + weight × other, with the weight homing in on the level, which `start` must reach."""
     best, best_score, last = start.copy(), score(other, start), start.copy()
     mine, theirs = assignment_at(own, start.copy()), assignment_at(other, start.copy())
-    own_messages, other_messages = aligned_zeros(own.slots), aligned_zeros(other.slots)
-    own_order = np.arange(len(own.constraints)).astype(np.uint32)
-    other_order = np.arange(len(other.constraints)).astype(np.uint32)
-    beliefs, noise = aligned_zeros(len(own.unary)), 1e-6 * _spread(own) / len(start)
-    for k in range(len(beliefs)):
-        beliefs[k] = own.unary[k] + noise * uniform(rng)
+    beliefs = aligned_zeros(len(own.unary))
+    own_state = new_state(own, beliefs, rng, _spread(own) / len(start))
+    other_state = new_state(other, beliefs, rng, 1.0)
+    restart(own, own_state, 1.0, 1e-6, 0.0)
     weight, leap, was_above = _spread(own) / _spread(other), 2.0, True
     _add_unary(beliefs, other, weight)
     for round_ in range(_ROUNDS):
         if round_ > 0:
             for _ in range(2):
-                sweep(own, own_order, own_messages, beliefs, beliefs, UpdateRule(0.3, 1.0, False, 0))
-                sweep(other, other_order, other_messages, beliefs, beliefs, UpdateRule(0.3, weight, False, 0))
+                iterate(own, own_state, UpdateRule(0.3, 1.0, False, 0), 0.0)
+                iterate(other, other_state, UpdateRule(0.3, weight, False, 0), 0.0)
             decode(own, beliefs, mine.point)
             above = score(own, mine.point) >= level
             if above != was_above and round_ > 1:
@@ -93,9 +63,9 @@ def best_above(own: Layout, other: Layout, level: float, start: Point, rng: Rng)
                 last[i] = theirs.point[i] = mine.point[i]
             if not changed:
                 continue
-            restart(own, mine)
-            restart(other, theirs)
-        _trade(own, other, mine, theirs, level)
+            recount(own, mine)
+            recount(other, theirs)
+        trade(own, other, mine, theirs, level, False)
         if score(other, mine.point) > best_score and score(own, mine.point) >= level:
             best, best_score = mine.point.copy(), score(other, mine.point)
     return best

@@ -4,17 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hyperpact.compiled import check_signals, inner, kernel
-from hyperpact.model.graph import Indices
+from hyperpact.model.graph import Floats, Indices
 from hyperpact.model.space import Point
 from hyperpact.search.kernels.factor_scale import factor_scale_of
 from hyperpact.search.kernels.layout import Layout, restricted
 from hyperpact.search.kernels.scoring import value_of
-from hyperpact.search.local.moves import LEAST_GAIN, Assignment, assignment_at, move, move_gains, score_values
+from hyperpact.search.local.moves import local_optimum, move_gains
 from hyperpact.search.solver import single_run
 
 _PENALTY_ROUNDS = 6
-_PATIENT_PASSES = 24
+_MOST_BARRINGS = 32
 
 
 def peaks_around(layout: Layout, best: Point, margin: float) -> Iterator[Point]:
@@ -39,58 +38,38 @@ def tries_apart(layout: Layout, chosen: Point, apart: int) -> Iterator[tuple[flo
     factor_scale, start = factor_scale_of(layout), chosen[0]
     penalties = np.full(len(chosen), factor_scale / 8)
     for _ in range(_PENALTY_ROUNDS):
-        point = _moved_apart(layout, start, chosen, apart, factor_scale)
+        point = _moved_apart(layout, start, chosen, apart)
         yield value_of(layout, point) if (point != chosen).sum(axis=1).min() >= apart else -np.inf, point
-        unary = layout.unary.copy()
-        np.subtract.at(unary, layout.issues["at"] + chosen, penalties[:, None])
-        start = single_run(layout._replace(unary=unary, whole=False)).point
+        start = single_run(_penalised(layout, layout.issues["at"] + chosen, penalties[:, None])).point
         penalties *= np.where((start != chosen).sum(axis=1) < apart, 2.5, 0.5)
 
 
-@inner
-def _weigh_relief(
-    assignment: Assignment, i: int, chosen: Point, shortfalls: Indices, relief: Indices
-) -> None:
-    """For each value of issue i: by how much moving to it would lower the summed shortfall of distance."""
-    freed = 0
-    for k in range(len(chosen)):
-        freed += chosen[k, i] == assignment.point[i] and shortfalls[k] > 0
-    for x in range(len(relief)):
-        relief[x] = freed
-    for k in range(len(chosen)):
-        relief[chosen[k, i]] -= shortfalls[k] >= 0
-    relief[assignment.point[i]] = 0
+def _penalised(layout: Layout, places: Indices, penalties: Floats) -> Layout:
+    unary = layout.unary.copy()
+    np.subtract.at(unary, places, penalties)
+    return layout._replace(unary=unary, whole=False)
 
 
-@kernel
-def _moved_apart(layout: Layout, start: Point, chosen: Point, apart: int, factor_scale: float) -> Point:
-    """Buy distance by single moves at a rising price, and take any gain that gives none of it back."""
-    assignment = assignment_at(layout, start.copy())
-    shortfalls, relief = np.full(len(chosen), apart), np.empty(len(assignment.scores), np.int64)
-    for k in range(len(chosen)):
-        for i in range(len(start)):
-            shortfalls[k] -= chosen[k, i] != start[i]
-    for number in range(2 * _PATIENT_PASSES):
-        check_signals()
-        price, moved = factor_scale * 1.6 ** (number - 16) if number < _PATIENT_PASSES else np.inf, False
-        for i in range(len(start)):
-            score_values(layout, assignment, i)
-            _weigh_relief(assignment, i, chosen, shortfalls, relief[: layout.issues[i].size])
-            old = new = np.int64(assignment.point[i])
-            now = assignment.scores[old]
-            for x in range(0, layout.issues[i].size):
-                least = now - price * relief[x] if relief[x] > 0 else now + LEAST_GAIN * abs(now)
-                if (
-                    relief[x] >= 0
-                    and assignment.scores[x] > least
-                    and (new == old or assignment.scores[x] > assignment.scores[new])
-                ):
-                    new = np.int64(x)
-            if new != old:
-                for k in range(len(chosen)):
-                    shortfalls[k] += int(chosen[k, i] == new) - int(chosen[k, i] == old)
-                move(layout, assignment, i, int(new))
-                moved = True
-        if not moved and shortfalls.max() <= 0:
+def _moved_apart(layout: Layout, point: Point, chosen: Point, apart: int) -> Point:
+    """Move `point` until it differs from each row in `apart` issues, losing as little value as possible.
+
+    For a row that is too near, the shared values that are cheapest to leave are barred, and ICM adapts.
+    """
+    at, sizes = layout.issues["at"].astype(np.int64), layout.issues["size"].astype(np.int64)
+    firsts, barred = np.cumsum(sizes) - sizes, layout
+    for _ in range(_MOST_BARRINGS * len(chosen)):
+        distances = (point != chosen).sum(axis=1)
+        if distances.min() >= apart:
             break
-    return assignment.point
+        gains, row = move_gains(barred, point), chosen[distances.argmin()]
+        gains[firsts + point] = -np.inf
+        ways_out = np.where(point == row, np.maximum.reduceat(gains, firsts), -np.inf)
+        leaving = np.argsort(-ways_out, kind="stable")[: (apart - distances.min() + 1) // 2]
+        issues = np.union1d(leaving[ways_out[leaving] > -np.inf], np.flatnonzero(point != row))
+        barred = _penalised(barred, at[issues] + row[issues], np.full(1, np.inf))
+        point = local_optimum(barred, point)
+    # Many of those bars are no longer needed. Each row keeps only enough to hold its distance.
+    gains, differs = move_gains(layout, point), point != chosen
+    cheapest = np.argsort(np.where(differs, gains[firsts + chosen], np.inf), axis=1)[:, :apart]
+    places = np.take_along_axis(at + chosen, cheapest, axis=1)[np.take_along_axis(differs, cheapest, axis=1)]
+    return local_optimum(_penalised(layout, places, np.full(1, np.inf)), point)

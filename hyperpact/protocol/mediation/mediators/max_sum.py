@@ -5,21 +5,22 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hyperpact.model.graph import Floats
+from hyperpact.model.graph import Floats, additive
 from hyperpact.model.space import Point
 from hyperpact.protocol.mediation.mediator import Hearing, Mediator, Network
 from hyperpact.protocol.mediation.mediators.climbing import Climbers
 from hyperpact.protocol.mediation.mediators.shortlist import Shortlist
 from hyperpact.protocol.mediation.mediators.sieve import acceptable_points, can_sieve
 from hyperpact.protocol.mediation.mediators.ties import evened
-from hyperpact.search.groups import IssueGroup
+from hyperpact.search import max_sum
+from hyperpact.search.kernels.layout import lay_out
+from hyperpact.search.kernels.sweep import UpdateRule
 
 _RUN_LENGTH = 12
 _MOST_RUNS = 5
 _PARTY_RUNS = 100  # More parties get fewer runs: their sum is smoother.
 _NETWORK_RUNS = 3
 _NOISE = 1e-4
-_REINFORCEMENT = 0.2
 _WEIGHT_STEP = 0.3
 # Climbing ends after so many rounds without progress. A minimum has the most local optima.
 _PATIENCE = {"sum": 30, "nash": 30, "min": 75}
@@ -58,17 +59,17 @@ def _candidates(hearing: Hearing, shortlist: Shortlist) -> Candidates:
 
 def _pass_messages(hearing: Hearing) -> Candidates:
     space, weights = hearing.space, hearing.objective.shares
+    issues = max_sum.MaxSum(lay_out(additive(space.sizes, np.zeros(space.starts[-1]))))
     for _ in range(np.clip(_PARTY_RUNS // len(weights), 1, _MOST_RUNS)):
-        issues, damping = IssueGroup(space.sizes), hearing.rng.uniform(0.2, 0.6)
-        noise = hearing.rng.random(space.starts[-1]) * _NOISE / len(space)
+        issues.restart(int(hearing.rng.integers(2**63)), noise=_NOISE / len(space))
+        damping, heard = hearing.rng.uniform(0.2, 0.6), np.zeros(space.starts[-1])
         for round_ in range(_RUN_LENGTH):
-            # Feeding beliefs back, more as the run goes on, settles ties between contracts.
-            issues.hear("mediator", noise + issues.beliefs * _REINFORCEMENT * round_ / _RUN_LENGTH)
-            messages = hearing.panel.ask(
-                "message", issues.beliefs, damping, round_ == 0, each=weights.tolist()
+            issues.iterate(UpdateRule(), max_sum.REINFORCEMENT * round_ / _RUN_LENGTH)
+            beliefs = issues.beliefs
+            total = np.sum(
+                hearing.panel.ask("message", beliefs, damping, round_ == 0, each=weights.tolist()), 0
             )
-            for party, message in enumerate(messages):
-                issues.hear(party, message)
+            issues.beliefs, heard = beliefs + total - heard, total
             points = issues.decode()[None]
             utilities = hearing.utilities(points)
             yield points, utilities
