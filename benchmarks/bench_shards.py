@@ -18,7 +18,7 @@ import hyperpact as hp
 from hyperpact.actors.crew import crew_on
 from hyperpact.actors.deployment import Deployment
 from hyperpact.actors.network import Network
-from hyperpact.actors.nodes import sealed
+from hyperpact.actors.nodes import encoded
 from hyperpact.formats import packed
 from hyperpact.search.distributed.channel import Channel
 from hyperpact.search.distributed.placement import sharded
@@ -46,10 +46,10 @@ def small():
             for seed in seeds
         ]
         hits = sum(solution.value >= optimum - 1e-9 for solution, optimum in found)
-        seconds, letters = np.median([(solution.seconds, solution.messages) for solution, _ in found], axis=0)
+        seconds, packets = np.median([(solution.seconds, solution.messages) for solution, _ in found], axis=0)
         counts, proved = found[0][0].actors, sum(solution.proved for solution, _ in found)
         shape = f"{counts['issue']} + {counts['constraint']}"
-        return name, shape, f"{hits} of {len(found)}", proved, f"{seconds:.2f}", f"{letters:,.0f}"
+        return name, shape, f"{hits} of {len(found)}", proved, f"{seconds:.2f}", f"{packets:,.0f}"
 
     def rows():
         parties = [hp.generate(7, 10, 3, seed=seed).party("p1") for seed in range(2)]
@@ -65,7 +65,7 @@ def small():
             yield row("Genius's nonlinear profiles, default", None, *zip(*profiles, strict=True), [0])
 
     print_table(
-        ["Graphs", "Issue + constraint actors", "Optimal", "Proved", "Median seconds", "Letters"], rows()
+        ["Graphs", "Issue + constraint actors", "Optimal", "Proved", "Median seconds", "Packets"], rows()
     )
 
 
@@ -173,7 +173,7 @@ def bytes_of_a_step(graph, shards):
     for number in range(shards):
         box = Channel(number, Shard(placement.part(number), graph.select(placement.constraints(number))))
         box.begin(0, Task(Phase.SEARCH, 10, sweeps=2))
-        size += sum(len(sealed(letter)) for letter in box.turn().values())
+        size += sum(len(encoded(packet)) for packet in box.turn().values())
     return size
 
 
@@ -197,15 +197,15 @@ def model(constraints=1_000_000):
         graph = hp.load(path).party("p1").graph
         measured = {n: (step_on_ray(graph, n), bytes_of_a_step(graph, n)) for n in (1, 2, 3, 4, 6, 8)}
     sweeping, cut = measured[1][0] / constraints, measured[4][1] / bytes_at_random(constraints, 4)
-    per_byte, per_letter = np.linalg.solve(
+    per_byte, per_packet = np.linalg.solve(
         [(measured[n][1], n * (n - 1)) for n in (4, 8)], [measured[n][0] - measured[1][0] for n in (4, 8)]
     )
-    costs = f"{sweeping * 1e9:.0f}", f"{per_byte * 1e9:.1f}", f"{per_letter * 1e3:.1f}", f"{cut:.2f}"
-    print_table(["a: ns a constraint", "b: ns a byte", "c: ms a letter", "q: share of a random cut"], [costs])
+    costs = f"{sweeping * 1e9:.0f}", f"{per_byte * 1e9:.1f}", f"{per_packet * 1e3:.1f}", f"{cut:.2f}"
+    print_table(["a: ns a constraint", "b: ns a byte", "c: ms a packet", "q: share of a random cut"], [costs])
 
     def predicted(size, shards):
         sent = cut * bytes_at_random(size, shards)
-        return sent, sweeping * size + per_byte * sent + per_letter * shards * (shards - 1)
+        return sent, sweeping * size + per_byte * sent + per_packet * shards * (shards - 1)
 
     print_table(
         ["Shards", "MB a step: model", "Measured", "CPU seconds a step: model", "Measured"],

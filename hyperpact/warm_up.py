@@ -66,10 +66,10 @@ def shards() -> None:
         start = np.zeros((placement.copies, 1), np.int32) if phase == Phase.POLISH else None
         shard.begin(Task(phase, 1), start)
         shard.step(1.0)
-        if delta := shard.tell(1):
+        if delta := shard.send(1):
             for array in delta.changes:
                 array.flags.writeable = False  # As they arrive, which is another signature.
-            shard.hear(1, delta)
+            shard.receive(1, delta)
         shard.values(np.zeros((1, 1), np.int32))
         shard.positions()
     one, other = np.arange(2, dtype=np.int32)[:, None]

@@ -19,7 +19,7 @@ from hyperpact.search.distributed.placement import Placement, grouped, per_node,
 Result = TypeVar("Result")
 
 _MOST_FAULTS_IN_A_ROW = 5
-_EDGES_PER_SHARD = 100_000  # With fewer, a letter costs more than a sweep.
+_EDGES_PER_SHARD = 100_000  # With fewer, a packet costs more than a sweep.
 
 
 class Deployment:

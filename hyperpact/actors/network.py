@@ -1,4 +1,4 @@
-"""Setting a graph's actors a task, and seeing when they have settled. No letter passes through here."""
+"""Setting a graph's actors a task, and seeing when they have settled. No packet passes through here."""
 
 import secrets
 import time
@@ -12,12 +12,12 @@ from ray.exceptions import ActorUnavailableError, RayTaskError
 from hyperpact.actors.crew import Actor
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point
-from hyperpact.search.distributed.channel import MessageOutOfTurn, Status
+from hyperpact.search.distributed.channel import PacketOutOfOrder, Status
 from hyperpact.search.distributed.crossover import crossed
 from hyperpact.search.distributed.placement import Numbers
 from hyperpact.search.distributed.shard import Bound, Phase, Task
 
-_SECONDS_IN_THE_POST = 30  # Idle actors that still miss a letter after so long will never get it.
+_SECONDS_IN_TRANSIT = 30  # Idle actors that still miss a packet after so long will never get it.
 
 
 class Member(NamedTuple):
@@ -92,7 +92,7 @@ class Network:
             self.updates += status.steps * task.sweeps * member.constraint_count * copies
 
     def _settled(self, started: float) -> list[Status]:
-        """Wait for two looks in a row that find all idle, with the same counts, and every letter received."""
+        """Wait for two looks in a row that find all idle, with the same counts, and every packet received."""
         before, last_change = None, started
         while True:
             statuses, now = self._ask("status"), time.perf_counter()
@@ -104,8 +104,8 @@ class Network:
                 time.sleep(min(max(0.001 * len(statuses), (now - started) / 50), 0.1))
             if statuses != before or not idle:
                 before, last_change = statuses, now
-            elif now - last_change > _SECONDS_IN_THE_POST:
-                raise ActorUnavailableError("letters between the actors are not arriving", None)
+            elif now - last_change > _SECONDS_IN_TRANSIT:
+                raise ActorUnavailableError("packets between the actors are not arriving", None)
 
     def _ask(self, question: str) -> list[Any]:
         return answers(getattr(member.actor, question).remote() for member in self.members)
@@ -116,6 +116,6 @@ def answers(calls: Iterable[ray.ObjectRef]) -> list[Any]:
     try:
         return ray.get(list(calls))
     except RayTaskError as error:
-        if isinstance(error.cause, MessageOutOfTurn):  # A large letter is lost with its sender.
+        if isinstance(error.cause, PacketOutOfOrder):  # A large packet is lost with its sender.
             raise ActorUnavailableError(str(error.cause), None) from None
         raise error.cause from error

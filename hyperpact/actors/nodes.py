@@ -11,7 +11,7 @@ from hyperpact import warm_up
 from hyperpact.formats.packed import Source
 from hyperpact.model.graph import Floats, Graph, Indices
 from hyperpact.model.space import Point
-from hyperpact.search.distributed.channel import Channel, Message, Status
+from hyperpact.search.distributed.channel import Channel, Packet, Status
 from hyperpact.search.distributed.deltas import Changes
 from hyperpact.search.distributed.placement import Numbers, Part
 from hyperpact.search.distributed.shard import Bound, Delta, Shard, Task
@@ -20,7 +20,7 @@ _decode = msgspec.msgpack.Decoder(tuple[int, int, int, int, list[memoryview], bo
 
 
 class ShardActor:
-    """Letters only queue up in `deliver`. The work is in `turn`, a call to itself that waits behind them."""
+    """Packets only queue up in `deliver`. The work is in `turn`, a call to itself that waits behind them."""
 
     def __init__(self, number: int) -> None:
         self._number = number
@@ -29,7 +29,7 @@ class ShardActor:
         warm_up.shards()
 
     def load(self, part: Part, constraints: Graph) -> None:
-        self._mailbox = Channel(self._number, Shard(part, constraints))
+        self._channel = Channel(self._number, Shard(part, constraints))
 
     def load_from_file(self, part: Part, source: Source, sizes: Numbers, constraints: Indices) -> bool:
         """False if this machine does not have the file."""
@@ -45,7 +45,7 @@ class ShardActor:
 
     def begin(self, epoch: int, task: Task, start: Point | None, weight: float) -> None:
         self._awake, self._failure = False, None
-        self._mailbox.begin(epoch, task, start, weight)
+        self._channel.begin(epoch, task, start, weight)
 
     def wake(self) -> None:
         """Start, now that every neighbour is in the same epoch."""
@@ -54,35 +54,35 @@ class ShardActor:
 
     def deliver(self, data: bytes) -> None:
         with self._keeping_failure():
-            self._mailbox.receive(_opened(data))
+            self._channel.receive(_decoded(data))
             self._queue_turn()
 
     def turn(self) -> None:
         self._turn_is_queued = False
         with self._keeping_failure():
-            for other, letter in self._mailbox.turn().items() if self._awake else ():
-                self._actors[other].deliver.remote(sealed(letter))
+            for other, packet in self._channel.turn().items() if self._awake else ():
+                self._actors[other].deliver.remote(encoded(packet))
             self._queue_turn()
 
     def status(self) -> Status:
         if self._failure:
             raise self._failure
-        return self._mailbox.status
+        return self._channel.status
 
     def positions(self) -> Point:
-        return self._mailbox.shard.positions()
+        return self._channel.shard.positions()
 
     def values(self, points: Point) -> Floats:
-        return self._mailbox.shard.values(points.copy())
+        return self._channel.shard.values(points.copy())
 
     def differences(self, one: Point, other: Point) -> tuple[Point, Floats]:
-        return self._mailbox.shard.differences(one.copy(), other.copy())
+        return self._channel.shard.differences(one.copy(), other.copy())
 
     def bound(self) -> Bound:
-        return self._mailbox.shard.bound()
+        return self._channel.shard.bound()
 
     def _queue_turn(self) -> None:
-        if self._awake and self._mailbox.wants_turn and not self._turn_is_queued:
+        if self._awake and self._channel.wants_turn and not self._turn_is_queued:
             self._turn_is_queued = True
             self._actors[self._number].turn.remote()
 
@@ -103,16 +103,16 @@ class ConstraintActor(ShardActor):
     """A shard that owns no issues."""
 
 
-def sealed(letter: Message) -> bytes:
-    """Letters run to megabytes, so their arrays are copied once here and not at all on arrival."""
-    arrays = (*letter.delta.changes, letter.delta.positions) if letter.delta else ()
-    return msgspec.msgpack.encode((*letter[:4], [array.data for array in arrays], letter.finished))
+def encoded(packet: Packet) -> bytes:
+    """Packets run to megabytes, so their arrays are copied once here and not at all on arrival."""
+    arrays = (*packet.delta.changes, packet.delta.positions) if packet.delta else ()
+    return msgspec.msgpack.encode((*packet[:4], [array.data for array in arrays], packet.finished))
 
 
-def _opened(data: bytes) -> Message:
-    epoch, sender, number, receipt, buffers, finished = _decode(data)
+def _decoded(data: bytes) -> Packet:
+    epoch, sender, number, ack, buffers, finished = _decode(data)
     delta = None
     if buffers:
         issues, words, positions = (np.frombuffer(buffer, np.uint32) for buffer in buffers)
         delta = Delta(Changes(issues, words), positions.astype(np.int32))
-    return Message(epoch, sender, number, receipt, delta, finished)
+    return Packet(epoch, sender, number, ack, delta, finished)

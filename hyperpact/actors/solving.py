@@ -22,7 +22,7 @@ from hyperpact.search.kernels.layout import lay_out
 
 _SWEEPS_PER_STEP = 2
 # Rough costs in seconds. The effort follows from these and not from a clock, so that a seed fixes the result.
-_LETTER_COST, _SLOT_COST = 5e-4, 2e-9
+_PACKET_COST, _SLOT_COST = 5e-4, 2e-9
 _FEWEST_STEPS, _MOST_STEPS = 30, 200
 _FEWEST_BOUND_STEPS, _MOST_BOUND_STEPS = 3, 400
 _STEPS_KEPT_FOR_POLISHING = 4
@@ -32,7 +32,7 @@ _MOST_CROSSED = 8
 def search_on_ray(
     graph: Graph, *, ray: str, actors: str | int | None, seconds: float | None, seed: int, schedule: str
 ) -> tuple[SearchResult, dict[str, int], int]:
-    """What was found, how many actors hold issues and constraints, and how many letters they exchanged."""
+    """What was found, how many actors hold issues and constraints, and how many packets they exchanged."""
     wanted = checked_actors(actors)
     with crew_on(ray) as crew:
         deployment = Deployment(crew, graph, wanted)
@@ -62,10 +62,10 @@ class _Job:
     def run(self, graph: Graph) -> None:
         """A quick bound, a search, a closer bound if that is cheap, then longer searches in any time left."""
         placement = self._deployment.placement
-        letters = sum(len(member.neighbours) for member in self._network.members)
+        packets = sum(len(member.neighbours) for member in self._network.members)
         sweeping = _SLOT_COST * _SWEEPS_PER_STEP * placement.slots.sum()
-        bound_steps = min(1 // (_LETTER_COST * max(letters, 1) + sweeping), _MOST_BOUND_STEPS)
-        steps = 1 // (_LETTER_COST * max(letters, 1) + sweeping * placement.copies)
+        bound_steps = min(1 // (_PACKET_COST * max(packets, 1) + sweeping), _MOST_BOUND_STEPS)
+        steps = 1 // (_PACKET_COST * max(packets, 1) + sweeping * placement.copies)
         steps = (
             _FEWEST_STEPS if placement.copies == MOST_COPIES else np.clip(steps, _FEWEST_STEPS, _MOST_STEPS)
         )

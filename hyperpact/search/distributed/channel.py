@@ -1,7 +1,7 @@
-"""When a shard steps and what it writes to whom, whatever carries the letters.
+"""When a shard steps and what it writes to whom, whatever carries the packets.
 
 Unless its task is in lockstep, a shard waits for no particular neighbour. It writes to one only while few of
-its letters to that one are unread, and what it has to say meanwhile adds up into the next. But it commits to
+its packets to that one are unread, and what it has to say meanwhile adds up into the next. But it commits to
 values only in rounds, and a round ends when each neighbour has kept up, so that a slow one is not overruled.
 """
 
@@ -17,15 +17,15 @@ from hyperpact.search.distributed.shard import Delta, Phase, Shard, Task
 WINDOW = 2  # With 1, two neighbours would take turns and not work side by side.
 
 
-class MessageOutOfTurn(HyperpactError):
+class PacketOutOfOrder(HyperpactError):
     """The epoch cannot go on, since the two ends of a link no longer agree."""
 
 
-class Message(NamedTuple):
+class Packet(NamedTuple):
     epoch: int
     sender: int
-    number: int  # From 1 in each epoch. A bare receipt has 0.
-    receipt: int  # The number of the last letter that the sender has read from the receiver.
+    number: int  # From 1 in each epoch. A bare ack has 0.
+    ack: int  # The number of the last packet that the sender has read from the receiver.
     delta: Delta | None
     finished: bool  # The sender takes no more steps.
 
@@ -37,12 +37,12 @@ class Status(NamedTuple):
     steps: int
 
 
-class _Line:
-    """The letters to and from one neighbour."""
+class _Peer:
+    """The packets to and from one neighbour."""
 
     def __init__(self) -> None:
         self.unread: deque[Delta | None] = deque()
-        self.written = self.confirmed = self.read = self.receipted = 0
+        self.written = self.confirmed = self.read = self.acknowledged = 0
         self.finished = False
 
     @property
@@ -59,14 +59,14 @@ class Channel:
         self.number, self.shard, self._epoch = number, shard, -1
 
     def begin(self, epoch: int, task: Task, start: Point | None = None, weight: float = 1.0) -> None:
-        """From now on, letters of other epochs count for nothing."""
+        """From now on, packets of other epochs count for nothing."""
         self.shard.begin(task, start, weight)
         self._epoch, self._task = epoch, task
-        self._lines = {other: _Line() for other in self.shard.neighbours}
+        self._peers = {other: _Peer() for other in self.shard.neighbours}
         self._steps = self._rounds = self._sent = self._received = 0
-        self._behind = list(self._lines.values())
+        self._behind = list(self._peers.values())
         self._started = math.inf
-        self._restless, self._has_mail, self._finished = True, False, False
+        self._wants_step, self._has_unread, self._finished = True, False, False
 
     @property
     def status(self) -> Status:
@@ -74,74 +74,74 @@ class Channel:
 
     @property
     def wants_turn(self) -> bool:
-        return self._has_mail or self._may_step()
+        return self._has_unread or self._may_step()
 
-    def receive(self, letter: Message) -> None:
-        if letter.epoch != self._epoch:
+    def receive(self, packet: Packet) -> None:
+        if packet.epoch != self._epoch:
             return
-        line = self._lines[letter.sender]
-        if letter.number:
-            if letter.number != line.read + len(line.unread) + 1:
-                raise MessageOutOfTurn("letters between two actors were lost or repeated")
-            line.unread.append(letter.delta)
-        line.confirmed, line.finished = letter.receipt, letter.finished
+        peer = self._peers[packet.sender]
+        if packet.number:
+            if packet.number != peer.read + len(peer.unread) + 1:
+                raise PacketOutOfOrder("packets between two actors were lost or repeated")
+            peer.unread.append(packet.delta)
+        peer.confirmed, peer.finished = packet.ack, packet.finished
         self._received += 1
-        self._has_mail = self._restless = True
+        self._has_unread = self._wants_step = True
 
-    def turn(self) -> dict[int, Message]:
-        """Read, take a step if one is due, and return the letter for each neighbour that gets one."""
-        in_lockstep, self._has_mail = self._task.lockstep and not self._finished, False
+    def turn(self) -> dict[int, Packet]:
+        """Read, take a step if one is due, and return the packet for each neighbour that gets one."""
+        in_lockstep, self._has_unread = self._task.lockstep and not self._finished, False
         if in_lockstep and not self._may_step():
             return {}
-        for other, line in self._lines.items():
+        for other, peer in self._peers.items():
             # In lockstep, a step reads what each neighbour wrote after the step before, and no more.
-            while line.unread and not (in_lockstep and line.read >= self._steps):
-                line.read += 1
-                if delta := line.unread.popleft():
-                    self.shard.hear(other, delta)
+            while peer.unread and not (in_lockstep and peer.read >= self._steps):
+                peer.read += 1
+                if delta := peer.unread.popleft():
+                    self.shard.receive(other, delta)
         if self._may_step():
             self._step()
-        written = {other: self._letter(other, in_lockstep) for other in self._lines}
-        letters = {other: letter for other, letter in written.items() if letter}
-        self._sent += len(letters)
-        return letters
+        written = {other: self._packet(other, in_lockstep) for other in self._peers}
+        packets = {other: packet for other, packet in written.items() if packet}
+        self._sent += len(packets)
+        return packets
 
     def _may_step(self) -> bool:
-        lines = self._lines.values()
+        peers = self._peers.values()
         if self._finished:
             return False
         if self._task.lockstep:
-            return all(line.finished or line.read + len(line.unread) >= self._steps for line in lines)
-        return self._restless and (not lines or any(line.open for line in lines))
+            return all(peer.finished or peer.read + len(peer.unread) >= self._steps for peer in peers)
+        return self._wants_step and (not peers or any(peer.open for peer in peers))
 
     def _step(self) -> None:
         self._started = min(self._started, time.perf_counter())
         self._steps += 1
-        self._behind = [line for line in self._behind if not line.keeps_up]
+        self._behind = [peer for peer in self._behind if not peer.keeps_up]
         if self._behind:
-            self._restless = self.shard.step(None)
+            self._wants_step = self.shard.step(None)
         else:
-            self._rounds, self._behind = self._rounds + 1, list(self._lines.values())
-            self._restless = self.shard.step(min(self._progress(), 1.0))
+            self._rounds, self._behind = self._rounds + 1, list(self._peers.values())
+            self._wants_step = self.shard.step(min(self._progress(), 1.0))
         if self._progress() >= 1:
-            self._finished = self._has_mail = True
+            self._finished = self._has_unread = True
 
     def _progress(self) -> float:
         by_clock = (time.perf_counter() - self._started) / self._task.seconds
         if self.shard.owns_issues or self._task.lockstep:
             return max(by_clock, self._rounds / self._task.steps)
-        return max(by_clock, all(line.finished for line in self._lines.values()))
+        return max(by_clock, all(peer.finished for peer in self._peers.values()))
 
-    def _letter(self, other: int, in_lockstep: bool) -> Message | None:
-        line, delta, number = self._lines[other], None, 0
+    def _packet(self, other: int, in_lockstep: bool) -> Packet | None:
+        peer, delta, number = self._peers[other], None, 0
         # A bound needs every last change to arrive. A search that is over does not.
         is_over = self._finished and self._task.phase != Phase.BOUND
-        if in_lockstep or (line.open and not is_over):
-            delta = self.shard.tell(other)
-            if delta or in_lockstep or not line.written:
-                number = line.written = line.written + 1
-                self._restless = True
-        if not number and line.receipted == line.read:
+        if in_lockstep or (peer.open and not is_over):
+            delta = self.shard.send(other)
+            if delta or in_lockstep or not peer.written:
+                number = peer.written = peer.written + 1
+                self._wants_step = True
+        if not number and peer.acknowledged == peer.read:
             return None
-        line.receipted = line.read
-        return Message(self._epoch, self.number, number, line.read, delta, self._finished)
+        peer.acknowledged = peer.read
+        return Packet(self._epoch, self.number, number, peer.read, delta, self._finished)

@@ -35,19 +35,19 @@ class Link:
     def forget(self) -> None:
         self._known[:] = 0
 
-    def tell(self, beliefs: Floats, tolerance: float, exact: bool) -> Changes:
+    def send(self, beliefs: Floats, tolerance: float, exact: bool) -> Changes:
         """The changes for each issue in which a belief is more than `tolerance` from what the other knows."""
         issues = np.empty(len(self._spans), np.uint32)
         words = np.empty(len(self._known) * (1 + exact), np.uint32)
-        issue_count, word_count = _tell(self._spans, self._known, beliefs, tolerance, exact, issues, words)
+        issue_count, word_count = _send(self._spans, self._known, beliefs, tolerance, exact, issues, words)
         return Changes(issues[:issue_count], words[:word_count])
 
-    def hear(self, beliefs: Floats, changes: Changes, exact: bool) -> None:
-        _hear(self._spans, self._known, beliefs, exact, *changes)
+    def receive(self, beliefs: Floats, changes: Changes, exact: bool) -> None:
+        _receive(self._spans, self._known, beliefs, exact, *changes)
 
 
 @kernel
-def _tell(
+def _send(
     spans: Records, known: Floats, beliefs: Floats, tolerance: float, exact: bool, issues: Words, words: Words
 ) -> tuple[int, int]:
     issue_count, at = 0, np.uint64(0)
@@ -74,7 +74,9 @@ def _tell(
 
 
 @kernel
-def _hear(spans: Records, known: Floats, beliefs: Floats, exact: bool, issues: Words, words: Words) -> None:
+def _receive(
+    spans: Records, known: Floats, beliefs: Floats, exact: bool, issues: Words, words: Words
+) -> None:
     at = np.uint64(0)
     for place in issues:
         span = spans[place]

@@ -18,7 +18,7 @@ _BATCH = 100_000  # Constraints looked at together, so that a mapped graph is ne
 _SAMPLE = 200
 _BYTES_PER_SLOT, _BYTES_PER_BELIEF = 13, 60
 MOST_COPIES = 64
-_SLOTS_IN_ALL_COPIES = 600_000  # A sweep over as many takes about as long as a letter does.
+_SLOTS_IN_ALL_COPIES = 600_000  # A sweep over as many takes about as long as a packet does.
 
 
 class Part(NamedTuple):
@@ -29,7 +29,7 @@ class Part(NamedTuple):
     owned: NDArray[np.bool_]  # Per issue: whether this shard decides its value.
     holders: Numbers  # Per issue: how many shards have constraints on it.
     links: dict[int, Numbers]  # Per neighbour: the issues that one of the two owns and the other mentions.
-    copies: int  # How many independent searches travel in the same letters.
+    copies: int  # How many independent searches travel in the same packets.
     factor_scale: float  # The size of a typical payment in the whole graph.
 
     def renumbered(self, constraints: Graph) -> Graph:
@@ -53,7 +53,7 @@ class Placement:
             self.slots += np.bincount(shards, self._widths[issues], count)
         self._holders = self._mentions.sum(axis=0, dtype=np.int32)
         self.owner = self._owners_in_turn() if owner is None else owner
-        # Users' own messages run in Python, where a copy costs far more than a letter.
+        # Users' own messages run in Python, where a copy costs far more than a packet.
         cost = self.slots.sum() + self._widths.sum() + len(graph.cells) + 20_000 * len(graph.customs)
         self.copies = int(np.clip(_SLOTS_IN_ALL_COPIES // cost, 1, MOST_COPIES))
         sample = graph.select(np.arange(0, len(graph), 1 + len(graph) // _SAMPLE))

@@ -1,4 +1,4 @@
-"""A part of a graph, and the steps that it takes between letters from its neighbours.
+"""A part of a graph, and the steps that it takes between packets from its neighbours.
 
 Every shard keeps its own beliefs about the issues that it mentions or owns. Links run between an issue's
 owner and each other shard that mentions it, so that once all changes have arrived, all hold the same sum.
@@ -96,8 +96,8 @@ class Shard:
         self._max_sum.restart(int(self._rng.integers(2**63)), weight, 1.0 * (task.phase == Phase.SEARCH))
         self._own = self._max_sum.state.feedback  # What this shard adds, besides messages and `unary`.
         if start is not None:
-            self._point, self._weighed = start.flatten(), start.flatten() - 1
-            self._told = {
+            self._point, self._scored = start.flatten(), start.flatten() - 1
+            self._sent_positions = {
                 other: self._point[issues[self._owned[issues]]] for other, issues in self._linked.items()
             }
             self._beliefs[self._beliefs > -np.inf] = 0
@@ -111,19 +111,21 @@ class Shard:
         else:
             reinforcement = REINFORCEMENT * (progress or 0.0)
             self._max_sum.iterate(UpdateRule(_DAMPING, self._weight), reinforcement, self._task.sweeps)
-        return len(self._interior.tell(self._beliefs, self._tolerance, self._exact).issues) > 0
+        return len(self._interior.send(self._beliefs, self._tolerance, self._exact).issues) > 0
 
-    def tell(self, other: int) -> Delta | None:
-        changes = self._links[other].tell(self._beliefs, self._tolerance, self._exact)
+    def send(self, other: int) -> Delta | None:
+        changes = self._links[other].send(self._beliefs, self._tolerance, self._exact)
         positions = self._point[:0]
         if self._task.phase == Phase.POLISH:
             issues = self._linked[other]
-            if not np.array_equal(now := self._point[issues[self._owned[issues]]], self._told[other]):
-                self._told[other] = positions = now
+            if not np.array_equal(
+                now := self._point[issues[self._owned[issues]]], self._sent_positions[other]
+            ):
+                self._sent_positions[other] = positions = now
         return Delta(changes, positions) if len(changes.issues) or len(positions) else None
 
-    def hear(self, other: int, delta: Delta) -> None:
-        self._links[other].hear(self._beliefs, delta.changes, self._exact)
+    def receive(self, other: int, delta: Delta) -> None:
+        self._links[other].receive(self._beliefs, delta.changes, self._exact)
         if len(delta.positions):
             issues = self._linked[other]
             self._point[issues[~self._owned[issues]]] = delta.positions
@@ -159,11 +161,11 @@ class Shard:
 
     def _polish(self, may_move: bool) -> bool:
         """Beliefs are what each value would earn now. Half the issues that could gain move."""
-        if not np.array_equal(self._weighed, self._point):
+        if not np.array_equal(self._scored, self._point):
             gains = np.zeros(len(self._own))
             gains[unpadded(self._layout)] = move_gains(self._layout, self._point)
             self._beliefs += gains - self._own
-            self._own, self._weighed = gains, self._point.copy()
+            self._own, self._scored = gains, self._point.copy()
         if not may_move:
             return False
         best, at = self._max_sum.decode(), self._layout.issues["at"]
