@@ -27,11 +27,11 @@ from .preferences.generator import generate as generate
 from .preferences.party import Party as Party
 from .preferences.scenario import Scenario as Scenario
 from .protocol.mediation.mediator import Mediator as Mediator
-from .protocol.negotiation.strategy import Accept as Accept
-from .protocol.negotiation.strategy import Offer as Offer
+from .protocol.negotiation.moves import Accept as Accept
+from .protocol.negotiation.moves import Offer as Offer
+from .protocol.negotiation.moves import WalkAway as WalkAway
 from .protocol.negotiation.strategy import Strategy as Strategy
 from .protocol.negotiation.strategy import View as View
-from .protocol.negotiation.strategy import WalkAway as WalkAway
 from .results.frontier import Frontier as Frontier
 from .results.mediation import Mediation as Mediation
 from .results.negotiation import Negotiation as Negotiation

@@ -10,16 +10,9 @@ from hyperpact import warm_up
 from hyperpact.agents.lookup import DEFAULT, Maker, StrategyLike, find_strategy
 from hyperpact.errors import InputError, whole
 from hyperpact.interop.negmas.preferences import Outcomes, negmas, party_of, reserved_value, worth
-from hyperpact.protocol.negotiation.records import (
-    ACCEPT,
-    AGREEMENT,
-    DEADLINE,
-    OFFER,
-    WALK_AWAY,
-    Deadline,
-    Record,
-)
+from hyperpact.protocol.negotiation.moves import ACCEPT, OFFER, WALK_AWAY, CheckedMove, MoveRecord
 from hyperpact.protocol.negotiation.seats import local_seat
+from hyperpact.protocol.negotiation.session import AGREEMENT, DEADLINE, Deadline
 from hyperpact.user_code.importing import Origin, import_path_kept
 
 _RESPONSES = negmas.ResponseType
@@ -104,11 +97,11 @@ class Hosted(negmas.SAOCallNegotiator):
     def _move(self, state: negmas.SAOState) -> negmas.SAOResponse:
         move = state.step * self._moves_per_step + self._index % self._moves_per_step
         records, self._moves_read = self._records(move, state), move
-        kind, positions, _ = self._seat.act(records, self._round_of(move), state.relative_time, None)
-        if kind == WALK_AWAY:
+        answer = self._seat.act(records, self._round_of(move), state.relative_time, None)
+        if answer.kind == WALK_AWAY:
             return negmas.SAOResponse(_RESPONSES.END_NEGOTIATION, None)
-        if kind == OFFER:
-            return self._offering(self._outcomes.at(positions))
+        if answer.kind == OFFER:
+            return self._offering(self._outcomes.at(answer.positions))
         if (offer := state.current_offer) is None:  # A refusal with no counter-offer has cleared the table.
             return self._offering(self._last_offer)
         if not self._is_allowed(offer) or self._is_worse_than_it_looks(offer):
@@ -130,7 +123,7 @@ class Hosted(negmas.SAOCallNegotiator):
         ending = AGREEMENT if state.agreement is not None else WALK_AWAY if state.broken else DEADLINE
         records = self._records(len(self.nmi.history) * self._moves_per_step, state)
         if ending != DEADLINE:  # The last step was cut short, so a silent seat may not have had its turn.
-            while records and records[-1][3] == ACCEPT:
+            while records and records[-1].move.kind == ACCEPT:
                 records.pop()
         with self._playing():
             self._seat.end(records, self._round_of(self._moves_read), state.relative_time, ending, None)
@@ -138,9 +131,9 @@ class Hosted(negmas.SAOCallNegotiator):
     def _round_of(self, move: int) -> int:
         return move // len(self._ids) + 1
 
-    def _records(self, until: int, now: negmas.SAOState) -> list[Record]:
+    def _records(self, until: int, now: negmas.SAOState) -> list[MoveRecord]:
         """The moves before number `until` that the seat has not had. A seat that made no offer accepted."""
-        records: list[Record] = []
+        records: list[MoveRecord] = []
         history = self.nmi.history
         for move in range(self._moves_read, until):
             step, seat = move // self._moves_per_step, move % len(self._ids)
@@ -150,8 +143,10 @@ class Hosted(negmas.SAOCallNegotiator):
                 self._last_offer = self._nearest(offer)
             elif self._last_offer is None:  # There was nothing to accept.
                 continue
-            kind, positions = (ACCEPT, ()) if offer is None else (OFFER, self._outcomes.positions(offer))
-            records.append((seat, self._round_of(move), state.relative_time, kind, positions, ()))
+            made = (
+                CheckedMove(ACCEPT) if offer is None else CheckedMove(OFFER, self._outcomes.positions(offer))
+            )
+            records.append(MoveRecord(seat, self._round_of(move), state.relative_time, made))
         return records
 
     def _nearest(self, offer: tuple[Any, ...]) -> tuple[Any, ...]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import Any, NamedTuple
 
+import msgspec
 import ray as ray_core
 from ray.exceptions import GetTimeoutError
 
@@ -16,8 +17,9 @@ from hyperpact.actors.pooling import memory_for, pools
 from hyperpact.agents.lookup import Maker
 from hyperpact.errors import HyperpactError
 from hyperpact.preferences.party import Party
-from hyperpact.protocol.negotiation.records import Deadline, PlainMove, Record
-from hyperpact.protocol.negotiation.referee import Outcome, SeatFailure, SeatLate, Watch, referee
+from hyperpact.protocol.negotiation.moves import CheckedMove, MoveRecord, SeatFailure
+from hyperpact.protocol.negotiation.referee import SeatLate, Watch, referee
+from hyperpact.protocol.negotiation.session import Deadline, NegotiationSession
 from hyperpact.protocol.wire import decode, encode
 
 _GRACE_SECONDS = 3.0  # For an actor to report by itself that a strategy ran out of time.
@@ -43,7 +45,7 @@ class _Host:
 
     crew: Crew
     actor: Actor
-    records: list[Record]  # Shared by all hosts.
+    records: list[MoveRecord]  # Shared by all hosts.
     sent: int = 0  # How many of them the actor has.
     life: int = 0  # How often it was replaced.
     broken: bool = False
@@ -55,7 +57,7 @@ class _Host:
             self.sent, self.life, self.broken = 0, self.life + 1, False
 
     def send(self, seat: int, calls: Sequence[_Call], seconds: float, patience: float) -> list[Any]:
-        message = encode((seat, self.records[self.sent :], calls, seconds))
+        message = encode((seat, msgspec.to_builtins(self.records[self.sent :]), calls, seconds))
         self.sent = len(self.records)
         self.messages += 2
         try:
@@ -78,17 +80,16 @@ class RemoteSeat:
     def start(self, seconds: float | None) -> None:
         self._call("start", [], (), seconds)
 
-    def act(self, records: list[Record], round: int, time: float, seconds: float | None) -> PlainMove:
-        kind, positions, between = self._call("act", records, (round, time), seconds)
-        return kind, tuple(positions), tuple(map(tuple, between))
+    def act(self, records: list[MoveRecord], round: int, time: float, seconds: float | None) -> CheckedMove:
+        return msgspec.convert(self._call("act", records, (round, time), seconds), CheckedMove)
 
     def end(
-        self, records: list[Record], round: int, time: float, ending: str, seconds: float | None
+        self, records: list[MoveRecord], round: int, time: float, ending: str, seconds: float | None
     ) -> dict[str, Any]:
         return self._call("end", records, (round, time, ending), seconds) or {}
 
     def _call(
-        self, method: str, records: list[Record], arguments: tuple[Any, ...], seconds: float | None
+        self, method: str, records: list[MoveRecord], arguments: tuple[Any, ...], seconds: float | None
     ) -> Any:
         self._host.records += records[len(self._host.records) - self._told :]
         self._told += len(records)
@@ -155,8 +156,8 @@ def negotiate_on_ray(
     ray: str,
     watch: Watch,
     turn_seconds: float = 30.0,
-) -> tuple[Outcome, dict[str, int], int]:
-    """The outcome, the counts of actors, and the number of messages."""
+) -> tuple[NegotiationSession, dict[str, int], int]:
+    """The ended session, the counts of actors, and the number of messages."""
     for party in parties:  # Found here once, since the referee needs the scales too.
         party.find_scale()
     with crew_on(ray) as crew:
@@ -165,11 +166,15 @@ def negotiate_on_ray(
         payloads = [Payload({seat: (makers[seat], parties[seat]) for seat in pool}) for pool in seated]
         role = Role("agent", Negotiator, memory_for(payloads))
         actors = crew.start(role, [(payload, len(parties), deadline, seed) for payload in payloads])
-        records: list[Record] = []
+        records: list[MoveRecord] = []
         hosts = [_Host(crew, actor, records) for actor in actors]
         seats = [
             RemoteSeat(seat, host, turn_seconds)
             for host, pool in zip(hosts, seated, strict=True)
             for seat in pool
         ]
-        return referee(seats, deadline, watch), crew.counts, sum(host.messages for host in hosts)
+        return (
+            referee(seats, parties[0].space, deadline, watch),
+            crew.counts,
+            sum(host.messages for host in hosts),
+        )

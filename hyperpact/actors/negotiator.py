@@ -3,13 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
+import msgspec
+
 from hyperpact import warm_up
 from hyperpact.agents.lookup import Maker
 from hyperpact.preferences.party import Party
-from hyperpact.protocol.negotiation.records import Deadline, Record
-from hyperpact.protocol.negotiation.referee import SeatFailure, SeatLate
+from hyperpact.protocol.negotiation.moves import MoveRecord, SeatFailure
+from hyperpact.protocol.negotiation.referee import SeatLate
 from hyperpact.protocol.negotiation.seats import local_seat
 from hyperpact.protocol.negotiation.seeding import seed_globals
+from hyperpact.protocol.negotiation.session import Deadline
 from hyperpact.protocol.wire import decode, encode
 from hyperpact.user_code.importing import Origin
 
@@ -32,14 +35,14 @@ class Negotiator:
             seat: local_seat(maker, party, (seat, seats), deadline, seed)
             for seat, (maker, party) in agents.items()
         }
-        self._records: list[Record] = []
+        self._records: list[MoveRecord] = []
         self._told = dict.fromkeys(agents, 0)
         seed_globals(seed * seats + min(agents))  # No two actors draw the same numbers.
 
     def answer(self, message: bytes) -> bytes:
         """Make some calls to one seat. The message brings the records that this actor has not had yet."""
         seat, news, calls, seconds = decode(message)
-        self._records += news
+        self._records += msgspec.convert(news, list[MoveRecord])
         return encode([self._call(seat, seconds, *call) for call in calls])
 
     def _call(
@@ -48,7 +51,8 @@ class Negotiator:
         unseen = [] if method == "start" else [self._records[self._told[seat] : told]]
         self._told[seat] = told
         try:
-            return ANSWERED, getattr(self._seats[seat], method)(*unseen, *arguments, seconds)
+            answer = getattr(self._seats[seat], method)(*unseen, *arguments, seconds)
+            return ANSWERED, msgspec.to_builtins(answer)
         except SeatFailure as failure:
             return FAILED, str(failure)
         except SeatLate:

@@ -15,8 +15,6 @@ from hyperpact.actors.crew import Actor
 from hyperpact.actors.payload import Payload
 from hyperpact.actors.runtime import connect
 from hyperpact.errors import HyperpactError, InputError
-from hyperpact.protocol.negotiation.records import FAILURE
-from hyperpact.protocol.negotiation.referee import Outcome
 from hyperpact.tournaments.arena import LARGEST_BATCH, Arena
 from hyperpact.tournaments.isolation import play_isolated
 from hyperpact.tournaments.store import Row
@@ -123,8 +121,8 @@ class _Dealer:
         self._hire()
         self._losses.update(lost.unfinished[:1])
         if lost.unfinished and self._losses[lost.unfinished[0]] == _MOST_LOSSES:
-            outcome = Outcome(FAILURE, error=f"its worker was lost {_MOST_LOSSES} times\n{error}")
-            return [self._arena.score(self._arena.plan.session(lost.unfinished[0]), outcome)]
+            session = self._arena.plan.session(lost.unfinished[0])
+            return [self._arena.failure(session, f"its worker was lost {_MOST_LOSSES} times\n{error}")]
         self._again += lost.unfinished
         return []
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from hyperpact.agents.opponent_models.frequency import News, Opponents, worths
 from hyperpact.model.space import Contract, Point
-from hyperpact.protocol.negotiation.strategy import Accept, Move, Offer, Strategy, View, WalkAway
+from hyperpact.protocol.negotiation.moves import Accept, Move, Offer, WalkAway
+from hyperpact.protocol.negotiation.strategy import Strategy, View
 
 _CANDIDATES = 32
 _FINEST_PACE = 1000  # In real time, closing moves are timed as if there were at most this many rounds.

@@ -1,7 +1,8 @@
 """Strategies that concede with time alone, after Faratin, Sierra and Jennings (1998)."""
 
 from hyperpact.errors import positive
-from hyperpact.protocol.negotiation.strategy import Accept, Move, Offer, Strategy, View, WalkAway
+from hyperpact.protocol.negotiation.moves import Accept, Move, Offer, WalkAway
+from hyperpact.protocol.negotiation.strategy import Strategy, View
 
 # It repeats its offer until its demand has fallen by this much, times the time left.
 _LEAST_CONCESSION = 0.02

@@ -10,10 +10,10 @@ from hyperpact.api.scenarios import as_scenario
 from hyperpact.errors import InputError, positive, whole
 from hyperpact.files import PathLike, check_report
 from hyperpact.preferences.scenario import Scenario
-from hyperpact.protocol.negotiation.records import deadline_of
 from hyperpact.protocol.negotiation.referee import Watch, referee
 from hyperpact.protocol.negotiation.seats import local_seats
 from hyperpact.protocol.negotiation.seeding import seeded_globals
+from hyperpact.protocol.negotiation.session import deadline_of
 from hyperpact.protocol.negotiation.trace import Trace
 from hyperpact.results.negotiation import Negotiation
 from hyperpact.user_code.importing import Origin, import_path_kept
@@ -64,33 +64,34 @@ def negotiate(
         # Built-in strategies never draw from the global generators, which other threads may be using.
         are_built_in = all(isinstance(m.origin, Origin) and m.origin.is_built_in for m in makers)
         with nullcontext() if are_built_in else seeded_globals(seed):
-            outcome = referee(local_seats(makers, seated, deadline, seed), deadline, watch)
+            session = referee(local_seats(makers, seated, deadline, seed), scenario.space, deadline, watch)
     else:
         from hyperpact.actors.negotiation import negotiate_on_ray
 
-        outcome, actors, messages = negotiate_on_ray(
+        session, actors, messages = negotiate_on_ray(
             makers, seated, deadline, seed, ray=ray, watch=watch, **limit
         )
 
     def by_party(values: Sequence[Any]) -> dict[str, Any]:
         return dict(zip(names, values, strict=True))
 
-    contract, (utilities, payoffs) = outcome.contract(scenario.space), outcome.scores(seated)
+    assert session.ending
+    contract, (utilities, payoffs) = session.agreement, session.scores(seated)
     result = Negotiation(
-        ending=outcome.ending,
+        ending=session.ending,
         contract=None if contract is None else contract.as_dict(),
         utilities=None if utilities is None else by_party(utilities),
         payoffs=by_party(payoffs),
-        rounds=outcome.rounds,
-        time=outcome.time,
-        seconds=outcome.seconds,
+        rounds=session.round,
+        time=session.time,
+        seconds=session.seconds,
         strategies=by_party([maker.name for maker in makers]),
-        culprit=None if outcome.culprit is None else names[outcome.culprit],
-        error=outcome.error,
+        culprit=None if session.culprit is None else names[session.culprit],
+        error=session.error,
         actors=actors,
         messages=messages,
-        trace=Trace(outcome.records, names, scenario.space),
-        notes=by_party(outcome.notes),
+        trace=Trace(session.records, names, scenario.space),
+        notes=by_party(session.notes),
         scenario=scenario,
     )
     if report is not None:

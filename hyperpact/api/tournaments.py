@@ -17,7 +17,7 @@ from hyperpact.api.scenarios import as_scenario
 from hyperpact.errors import InputError, positive, whole
 from hyperpact.files import PathLike, check_not_source, check_report, check_writable
 from hyperpact.preferences.scenario import Scenario
-from hyperpact.protocol.negotiation.records import deadline_of
+from hyperpact.protocol.negotiation.session import deadline_of
 from hyperpact.results.tournament import Tournament
 from hyperpact.tournaments import store
 from hyperpact.tournaments.arena import Arena, play_here

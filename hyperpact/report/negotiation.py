@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 
 from hyperpact.analysis.frontier import find_front
 from hyperpact.model.graph import Floats, Indices
-from hyperpact.protocol.negotiation import records
+from hyperpact.protocol.negotiation.moves import OFFER, WALK_AWAY
+from hyperpact.protocol.negotiation.session import AGREEMENT, FAILURE
 from hyperpact.report import outcomes
 from hyperpact.report.forecasts import forecast_plots
 from hyperpact.report.outcomes import Series
@@ -58,11 +59,11 @@ def page(result: Negotiation) -> Page:
 
 def _summary(result: Negotiation) -> str:
     when = f"in round {result.rounds:,}, with {result.time:.0%} of the time gone"
-    if result.ending == records.AGREEMENT:
+    if result.ending == AGREEMENT:
         return f"The parties agreed {when}."
-    if result.ending == records.WALK_AWAY:
+    if result.ending == WALK_AWAY:
         return f"No agreement: {result.trace[-1].party} walked away {when}."
-    if result.ending == records.FAILURE:
+    if result.ending == FAILURE:
         return f"No agreement: {result.culprit} failed {when}."
     return "No agreement: the deadline came first."
 
@@ -72,7 +73,7 @@ def _offers(result: Negotiation) -> _Offers:
     parties = list(result.scenario.parties.values())
     by_seat: list[list[Any]] = [[] for _ in parties]
     for turn in result.trace.turns:
-        if turn.kind == records.OFFER:
+        if turn.kind == OFFER:
             by_seat[turn.seat].append(turn)
     most = max(2, _MOST_OFFERS // len(parties))
     turns = sorted((own[k] for own in by_seat for k in spaced(len(own), most)), key=lambda turn: turn.time)

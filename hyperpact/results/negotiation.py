@@ -6,7 +6,7 @@ from typing import Any
 
 from hyperpact.model.domains import Value
 from hyperpact.preferences.scenario import Scenario
-from hyperpact.protocol.negotiation.strategy import Turn
+from hyperpact.protocol.negotiation.moves import Turn
 from hyperpact.protocol.negotiation.trace import Trace
 from hyperpact.results.reportable import Reportable
 

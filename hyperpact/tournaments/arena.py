@@ -13,10 +13,10 @@ from hyperpact.agents.lookup import Maker
 from hyperpact.analysis.frontier import Front, find_front
 from hyperpact.interrupts import remembering_interrupts
 from hyperpact.preferences.party import Party
-from hyperpact.protocol.negotiation.records import Deadline
-from hyperpact.protocol.negotiation.referee import Outcome, Watch, referee
+from hyperpact.protocol.negotiation.referee import Watch, referee
 from hyperpact.protocol.negotiation.seats import local_seats
 from hyperpact.protocol.negotiation.seeding import seeded_globals
+from hyperpact.protocol.negotiation.session import Deadline, NegotiationSession
 from hyperpact.protocol.welfare import nash
 from hyperpact.tournaments.plan import Plan, Session
 from hyperpact.tournaments.store import Row
@@ -58,20 +58,30 @@ class Arena:
         warm_up.opponent_models()
         self._front(session.scenario, frozenset(session.parties))
 
-    def negotiate(self, session: Session, watch: Watch = lambda seat, time: None) -> Outcome:
+    def negotiate(self, session: Session, watch: Watch = lambda seat, time: None) -> NegotiationSession:
         makers = [self.makers[strategy] for strategy in session.strategies]
         with seeded_globals(session.seed):
             seats = local_seats(makers, self._parties(session), self.deadline, session.seed)
-            return referee(seats, self.deadline, watch)
+            return referee(seats, self._parties(session)[0].space, self.deadline, watch)
 
-    def score(self, session: Session, outcome: Outcome) -> Row:
+    def failure(
+        self, session: Session, error: str, culprit: int | None = None, rounds: int = 0, time: float = 0.0
+    ) -> Row:
+        """The row of a session whose process was lost."""
+        space = self._parties(session)[0].space
+        outcome = NegotiationSession(space, self.plan.seats, self.deadline, round=rounds, time=time)
+        outcome.fail(culprit, error)
+        return self.score(session, outcome)
+
+    def score(self, session: Session, outcome: NegotiationSession) -> Row:
+        assert outcome.ending
         parties = self._parties(session)
         reservations = [party.reservation for party in parties]
         agreed, payoffs = outcome.scores(parties)
         utilities = agreed or reservations
         if outcome.culprit is not None:
             payoffs[outcome.culprit] = min(0.0, reservations[outcome.culprit], payoffs[outcome.culprit])
-        contract = outcome.contract(parties[0].space)
+        contract = outcome.agreement
         front = self._front(session.scenario, frozenset(session.parties))
         point = np.array([[utility for _, utility in sorted(zip(session.parties, utilities, strict=True))]])
         return Row(
@@ -82,7 +92,7 @@ class Arena:
             parties=[party.name for party in parties],
             strategies=[self.makers[strategy].name for strategy in session.strategies],
             ending=outcome.ending,
-            rounds=outcome.rounds,
+            rounds=outcome.round,
             time=outcome.time,
             seconds=outcome.seconds,
             contract=None if contract is None else contract.as_dict(),

@@ -15,8 +15,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 
 from hyperpact.protocol.negotiation import seats
-from hyperpact.protocol.negotiation.records import FAILURE
-from hyperpact.protocol.negotiation.referee import Outcome
 from hyperpact.tournaments.arena import STORING_SECONDS, Arena, gathered
 from hyperpact.tournaments.child import NOBODY, Marks, play
 from hyperpact.tournaments.plan import Session
@@ -44,7 +42,7 @@ def _supervised(arena: Arena, waiting: deque[Session]) -> Iterator[list[Row]]:
             # Any process may be killed from outside, so a strategy is blamed only if that keeps happening.
             kills[place := (waiting[0].number, child.marks.seat)] += 1
             if not child.was_killed or kills[place] == _KILLS_TO_BLAME:
-                yield [arena.score(waiting.popleft(), child.failure())]
+                yield [child.failure(waiting.popleft())]
 
 
 class _Child:
@@ -89,7 +87,7 @@ class _Child:
         self._process.join()
         yield [] if self._hung_for else self._finished()
 
-    def failure(self) -> Outcome:
+    def failure(self, session: Session) -> Row:
         code = self._process.exitcode or 0
         if self._hung_for:
             reason = f"no answer within {self._hung_for:g} s"
@@ -100,8 +98,8 @@ class _Child:
         self._stack.seek(0)
         stack = self._stack.read().removeprefix("Fatal Python error: Aborted")
         own_frames = stack.partition(f'  File "{seats.__file__}"')[0]
-        return Outcome(
-            FAILURE,
+        return self._arena.failure(
+            session,
             rounds=max(0, self.marks.calls - 1) // self._arena.plan.seats,
             time=self.marks.time,
             culprit=None if self.marks.seat == NOBODY else self.marks.seat,

@@ -15,7 +15,7 @@ import numpy as np
 
 from hyperpact.analysis.scores import Draws, with_normalised
 from hyperpact.files import replacing
-from hyperpact.protocol.negotiation.records import AGREEMENT
+from hyperpact.protocol.negotiation.session import AGREEMENT
 from hyperpact.tournaments.store import Row, Terms
 
 _SCORES = ("payoff", "utility", "opponents", "welfare", "nash_product", "agreement", "time")

@@ -17,7 +17,7 @@ from hyperpact.actors.negotiator import Negotiator
 from hyperpact.actors.pooling import pools
 from hyperpact.agents.lookup import find_strategy
 from hyperpact.agents.timed import Boulware
-from hyperpact.protocol.negotiation.records import Deadline
+from hyperpact.protocol.negotiation.session import Deadline
 
 pytestmark = pytest.mark.usefixtures("local_ray")
 

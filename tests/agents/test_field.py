@@ -13,6 +13,7 @@ import hyperpact as hp
 from hyperpact.agents.field import iamhaggler, thefawkes
 from hyperpact.agents.field.atlas3 import stable_payoff
 from hyperpact.agents.opponent_models.frequency import Opponents
+from hyperpact.protocol.negotiation.moves import CheckedMove, MoveRecord
 from tests.agents.test_spgp import against, haggle
 
 
@@ -97,7 +98,7 @@ def test_the_record_of_opponents():
     for index, (kind, positions) in enumerate(moves[:7]):
         if index % 3 == 1:
             opponents.read(view)
-        view.advance([(index % 3, 1, 0.1, kind, positions, ())], 1, 0.1)
+        view.advance([MoveRecord(index % 3, 1, 0.1, CheckedMove(kind, positions))], 1, 0.1)
     opponents.read(view)
 
     assert opponents.counts.tolist() == [[3, 0, 0, 0, 0, 1, 2, 0], [1, 0, 0, 1, 0, 0, 1, 1]]

@@ -6,9 +6,9 @@ import pytest
 import hyperpact as hp
 from hyperpact.agents.pact.acceptance import Ledger, Opponent, log_odds
 from hyperpact.agents.pact.strategy import Pact
-from hyperpact.protocol.negotiation.records import Deadline
+from hyperpact.protocol.negotiation.moves import CheckedMove, MoveRecord, Turn
 from hyperpact.protocol.negotiation.seats import local_seat
-from hyperpact.protocol.negotiation.strategy import Turn
+from hyperpact.protocol.negotiation.session import Deadline
 
 
 def additive(seed, seats, **options):
@@ -75,10 +75,12 @@ def test_in_real_time_it_holds_out_to_the_last_rounds_and_still_closes():
     records = []
     for round in range(1, 1000):
         move = seat.act(records, round, round / 1000, None)
-        if move[0] == "accept":
+        if move.kind == "accept":
             break
-        records = [(0, round, round / 1000, *move), (1, round, round / 1000, "offer", (3,), ())]
-    assert move[0] == "accept"
+        records = [
+            MoveRecord(k, round, round / 1000, m) for k, m in enumerate([move, CheckedMove("offer", (3,))])
+        ]
+    assert move.kind == "accept"
     assert round > 990
 
 

@@ -7,6 +7,7 @@ from scipy.optimize import minimize
 import hyperpact as hp
 from hyperpact.agents.opponent_models.issue_weights import learn_weights
 from hyperpact.agents.spgp import SPGP
+from hyperpact.protocol.negotiation.moves import CheckedMove, MoveRecord
 
 SPACE = hp.Space({"price": {"min": 0, "max": 100}})
 
@@ -66,7 +67,7 @@ def test_it_accepts_what_it_has_proposed_even_below_its_target():
     view = hp.View(haggle().parties["seller"], 0, 2, (180, None), seed=0)
     agent = SPGP()
     agent.set_up(view)
-    view.advance([(1, 1, 0.01, "offer", (30,), ())], 1, 0.01)
+    view.advance([MoveRecord(1, 1, 0.01, CheckedMove("offer", (30,)))], 1, 0.01)
     assert isinstance(agent.act(view), hp.Offer)
     agent.proposed.add(view.offer)
     assert agent.act(view) == hp.Accept()
@@ -79,7 +80,8 @@ def test_its_greedy_bid_gives_up_the_issue_that_the_opponent_insists_on():
     agent = SPGP(epsilon=0)
     agent.set_up(view)
     for round in range(1, 31):
-        view.advance([(1, round, round / 181, "offer", (0, int(round % 3 > 0)), ())], round, round / 181)
+        offer = CheckedMove("offer", (0, int(round % 3 > 0)))
+        view.advance([MoveRecord(1, round, round / 181, offer)], round, round / 181)
         agent.act(view)
 
     assert agent._bid(view, 0.5) == {"a": 0, "b": 1}

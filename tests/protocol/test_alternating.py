@@ -6,14 +6,16 @@ import threading
 import time
 
 import msgpack
+import msgspec
 import pytest
 
 import hyperpact as hp
 from hyperpact.agents.lookup import find_strategy
 from hyperpact.protocol.alarm import Overtime, call_within
-from hyperpact.protocol.negotiation.records import deadline_of
+from hyperpact.protocol.negotiation.moves import CheckedMove, MoveRecord
 from hyperpact.protocol.negotiation.referee import referee
 from hyperpact.protocol.negotiation.seats import local_seats
+from hyperpact.protocol.negotiation.session import deadline_of
 from hyperpact.search.solver import search
 
 X, Y = {"price": 1, "colour": "red"}, {"price": 3, "colour": "blue"}
@@ -197,21 +199,21 @@ def test_the_seed_decides_the_play(draw):
 
 
 def test_seats_play_the_same_through_msgpack():
+    def sent(value, kind):
+        return msgspec.convert(msgpack.unpackb(msgpack.packb(msgspec.to_builtins(value))), kind)
+
     class Packed:
         def __init__(self, seat):
-            self.seat = seat
+            self.seat, self.start, self.end = seat, seat.start, seat.end
 
-        def __getattr__(self, name):
-            def call(*arguments):
-                answer = getattr(self.seat, name)(*msgpack.unpackb(msgpack.packb(arguments)))
-                return msgpack.unpackb(msgpack.packb(answer))
-
-            return call
+        def act(self, records, *arguments):
+            return sent(self.seat.act(sent(records, list[MoveRecord]), *arguments), CheckedMove)
 
     parties, deadline = list(hp.generate(4, 10, 2, party_count=3).parties.values()), deadline_of(15, None)
     direct, packed = (local_seats([find_strategy("pact")] * 3, parties, deadline, 0) for _ in range(2))
-    records = [referee(seats, deadline).records for seats in (direct, list(map(Packed, packed)))]
-    assert msgpack.packb(records[0]) == msgpack.packb(records[1])
+    space = parties[0].space
+    records = [referee(seats, space, deadline).records for seats in (direct, list(map(Packed, packed)))]
+    assert records[0] == records[1]
 
 
 @pytest.mark.parametrize(

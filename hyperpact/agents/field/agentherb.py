@@ -6,7 +6,8 @@ from hyperpact.agents.bargainer import Bargainer, answer
 from hyperpact.agents.opponent_models.frequency import News, worths
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Contract
-from hyperpact.protocol.negotiation.strategy import Move, View
+from hyperpact.protocol.negotiation.moves import Move
+from hyperpact.protocol.negotiation.strategy import View
 
 _EFFORT = 250_000  # Sizes the stock of contracts that it scans: contracts × values × opponents.
 _RATE = 0.2  # The most that one example moves its own log odds.

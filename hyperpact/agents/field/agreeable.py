@@ -4,7 +4,8 @@ import numpy as np
 
 from hyperpact.agents.bargainer import Bargainer, answer, turns_left
 from hyperpact.agents.opponent_models.frequency import News, worths
-from hyperpact.protocol.negotiation.strategy import Move, View
+from hyperpact.protocol.negotiation.moves import Move
+from hyperpact.protocol.negotiation.strategy import View
 
 _HOLD, _EXPONENT, _FLOOR = 0.2, 10, 0.8
 _NEAR = 0.05

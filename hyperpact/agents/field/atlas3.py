@@ -7,7 +7,8 @@ import numpy as np
 from hyperpact.agents.bargainer import Bargainer, answer, turns_left
 from hyperpact.agents.opponent_models.frequency import News
 from hyperpact.model.space import Contract
-from hyperpact.protocol.negotiation.strategy import Move, View
+from hyperpact.protocol.negotiation.moves import Move
+from hyperpact.protocol.negotiation.strategy import View
 
 _MOST_SWAPS = 16
 _MOST_FALLBACKS = 5

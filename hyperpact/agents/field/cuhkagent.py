@@ -4,7 +4,8 @@ import numpy as np
 
 from hyperpact.agents.bargainer import Bargainer, answer, turns_left
 from hyperpact.agents.opponent_models.frequency import News
-from hyperpact.protocol.negotiation.strategy import Move, View
+from hyperpact.protocol.negotiation.moves import Move
+from hyperpact.protocol.negotiation.strategy import View
 
 _SLACK = 0.1  # By the deadline it bids this far below its threshold.
 _LAST_TURNS = 3

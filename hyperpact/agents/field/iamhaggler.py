@@ -8,7 +8,8 @@ from hyperpact.agents.field.steering import Steering
 from hyperpact.agents.opponent_models.forecast import truncated_means
 from hyperpact.agents.opponent_models.frequency import News
 from hyperpact.model.graph import Floats
-from hyperpact.protocol.negotiation.strategy import Move, View
+from hyperpact.protocol.negotiation.moves import Move
+from hyperpact.protocol.negotiation.strategy import View
 
 _LENGTH = 0.2
 _LEAST_VARIANCE = 0.05**2

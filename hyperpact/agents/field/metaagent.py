@@ -8,7 +8,8 @@ from hyperpact.agents.field.iamhaggler import IAMhaggler2012
 from hyperpact.agents.field.omac import OMAC
 from hyperpact.agents.opponent_models.frequency import floored
 from hyperpact.model.graph import Floats
-from hyperpact.protocol.negotiation.strategy import Move, Offer, Strategy, View, WalkAway
+from hyperpact.protocol.negotiation.moves import Move, Offer, WalkAway
+from hyperpact.protocol.negotiation.strategy import Strategy, View
 
 # Each delegate's payoff as a linear function of `features`. benchmarks/fit_metaagent.py fits them.
 PORTFOLIO: dict[type[Bargainer], list[float]] = {

@@ -5,7 +5,8 @@ import itertools
 from hyperpact.agents.bargainer import Bargainer, answer
 from hyperpact.agents.opponent_models.frequency import News
 from hyperpact.model.space import Contract
-from hyperpact.protocol.negotiation.strategy import Move, Offer, View
+from hyperpact.protocol.negotiation.moves import Move, Offer
+from hyperpact.protocol.negotiation.strategy import View
 
 
 class MiCRO(Bargainer):

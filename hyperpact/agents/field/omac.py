@@ -6,7 +6,8 @@ from hyperpact.agents.bargainer import answer
 from hyperpact.agents.field.steering import Steering
 from hyperpact.agents.opponent_models.frequency import News
 from hyperpact.model.graph import Floats
-from hyperpact.protocol.negotiation.strategy import Move, View
+from hyperpact.protocol.negotiation.moves import Move
+from hyperpact.protocol.negotiation.strategy import View
 
 _AVERAGED = 3
 _EXPONENT, _FLOOR = 27, 0.65

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from hyperpact.agents.bargainer import Bargainer, answer
 from hyperpact.agents.opponent_models.frequency import News
-from hyperpact.protocol.negotiation.strategy import Move, View
+from hyperpact.protocol.negotiation.moves import Move
+from hyperpact.protocol.negotiation.strategy import View
 
 
 class Schedule(NamedTuple):

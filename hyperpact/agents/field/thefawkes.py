@@ -7,7 +7,8 @@ from hyperpact.agents.bargainer import answer, turns_left
 from hyperpact.agents.field.steering import Steering
 from hyperpact.agents.opponent_models.frequency import News
 from hyperpact.model.graph import Floats
-from hyperpact.protocol.negotiation.strategy import Move, View
+from hyperpact.protocol.negotiation.moves import Move
+from hyperpact.protocol.negotiation.strategy import View
 
 _DAUBECHIES = (np.array([1, 3, 3, 1]) + np.sqrt(3) * np.array([1, 1, -1, -1])) / 8  # Low-pass, summing to 1.
 _LEVELS = 2

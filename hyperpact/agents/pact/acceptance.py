@@ -4,8 +4,7 @@ import numpy as np
 
 from hyperpact.model.graph import Floats, Indices
 from hyperpact.model.space import Point, Space
-from hyperpact.protocol.negotiation.records import ACCEPT
-from hyperpact.protocol.negotiation.strategy import Turn
+from hyperpact.protocol.negotiation.moves import ACCEPT, Turn
 
 # Log-odds per unit of each feature, fitted by benchmarks/fit_pact.py.
 WEIGHTS = {

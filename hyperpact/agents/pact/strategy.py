@@ -15,7 +15,8 @@ from hyperpact.agents.pact.population import Shortlist
 from hyperpact.errors import finite, positive
 from hyperpact.model.graph import Floats, Indices
 from hyperpact.model.space import Contract
-from hyperpact.protocol.negotiation.strategy import Accept, Move, Offer, Strategy, View, WalkAway
+from hyperpact.protocol.negotiation.moves import Accept, Move, Offer, WalkAway
+from hyperpact.protocol.negotiation.strategy import Strategy, View
 
 _ENDGAME_OFFERS = 6
 _CLOSING_OFFERS = 3

@@ -12,7 +12,8 @@ from hyperpact.agents.opponent_models.issue_weights import learn_weights
 from hyperpact.errors import InputError, finite, positive, unknown, whole
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Contract, Point
-from hyperpact.protocol.negotiation.strategy import Accept, Move, Offer, View, WalkAway
+from hyperpact.protocol.negotiation.moves import Accept, Move, Offer, WalkAway
+from hyperpact.protocol.negotiation.strategy import View
 
 _BAND = 0.005
 _HORIZON = np.linspace(0, 1, 51)

@@ -21,7 +21,8 @@ from hyperpact.cli.common import (
 )
 from hyperpact.cli.stray_output import to_stderr
 from hyperpact.errors import InputError
-from hyperpact.protocol.negotiation.records import AGREEMENT, DEADLINE, WALK_AWAY
+from hyperpact.protocol.negotiation.moves import WALK_AWAY
+from hyperpact.protocol.negotiation.session import AGREEMENT, DEADLINE
 from hyperpact.results.negotiation import Negotiation
 
 

@@ -9,10 +9,10 @@ from hyperpact.errors import InputError
 from hyperpact.interop.negmas.mechanism import StrictMechanism
 from hyperpact.interop.negmas.preferences import Outcome, negmas, ufun_of
 from hyperpact.model.space import Contract
-from hyperpact.protocol.negotiation.records import AGREEMENT, DEADLINE, OFFER
-from hyperpact.protocol.negotiation.referee import SeatFailure
+from hyperpact.protocol.negotiation.moves import OFFER, Accept, Move, Offer, SeatFailure, WalkAway
 from hyperpact.protocol.negotiation.seeding import seeded_globals
-from hyperpact.protocol.negotiation.strategy import Accept, Move, Offer, Strategy, View, WalkAway
+from hyperpact.protocol.negotiation.session import AGREEMENT, DEADLINE
+from hyperpact.protocol.negotiation.strategy import Strategy, View
 from hyperpact.user_code.importing import Origin
 
 _RESPONSES = negmas.ResponseType

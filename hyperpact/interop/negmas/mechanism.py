@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from hyperpact.interop.negmas.preferences import negmas
-from hyperpact.protocol.negotiation.referee import SeatFailure
+from hyperpact.protocol.negotiation.moves import SeatFailure
 
 
 class _Unretried(BaseException):

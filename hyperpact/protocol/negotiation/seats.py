@@ -1,6 +1,5 @@
 """A seat whose strategy runs in this process."""
 
-import reprlib
 import sys
 import traceback
 from collections.abc import Callable, Mapping, Sequence
@@ -10,14 +9,19 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
-from hyperpact.errors import InputError
 from hyperpact.model.space import ON_POINTS, Contract
 from hyperpact.preferences.party import Party
 from hyperpact.preferences.scale import Scale
 from hyperpact.protocol.alarm import Overtime, call_within
-from hyperpact.protocol.negotiation.records import ACCEPT, OFFER, WALK_AWAY, Deadline, PlainMove, Record
-from hyperpact.protocol.negotiation.referee import SeatFailure, SeatLate
-from hyperpact.protocol.negotiation.strategy import Accept, Offer, Strategy, View, WalkAway
+from hyperpact.protocol.negotiation.moves import (
+    CheckedMove,
+    MoveRecord,
+    SeatFailure,
+    check_move,
+)
+from hyperpact.protocol.negotiation.referee import SeatLate
+from hyperpact.protocol.negotiation.session import Deadline
+from hyperpact.protocol.negotiation.strategy import Strategy, View
 
 T = TypeVar("T")
 
@@ -66,16 +70,15 @@ class LocalSeat:
         self._make, self._view = make, view
         self._space = view.party.space
         self._strategy: Strategy | None = None
-        self._last_offer: PlainMove | None = None
 
     def start(self, seconds: float | None) -> None:
         _guarded(seconds, self._start)
 
-    def act(self, records: list[Record], round: int, time: float, seconds: float | None) -> PlainMove:
+    def act(self, records: list[MoveRecord], round: int, time: float, seconds: float | None) -> CheckedMove:
         return _guarded(seconds, self._act, records, round, time)
 
     def end(
-        self, records: list[Record], round: int, time: float, ending: str, seconds: float | None
+        self, records: list[MoveRecord], round: int, time: float, ending: str, seconds: float | None
     ) -> dict[str, Any]:
         return _guarded(seconds, self._end, records, round, time, ending)
 
@@ -83,33 +86,13 @@ class LocalSeat:
         self._strategy = self._make()
         self._strategy.set_up(self._view)
 
-    def _act(self, records: list[Record], round: int, time: float) -> PlainMove:
+    def _act(self, records: list[MoveRecord], round: int, time: float) -> CheckedMove:
         assert self._strategy is not None
         self._view.advance(records, round, time)
-        move = self._strategy.act(self._view)
-        if isinstance(move, Offer):
-            contract, last = move.contract, self._last_offer
-            # Offers are often repeated. A contract can be changed, but the tuples that were checked cannot.
-            if not (
-                last
-                and type(contract) is Contract
-                and contract.positions is last[1]
-                and contract.between is last[2]
-                and contract.space is self._space
-            ):
-                try:
-                    contract = self._space.contract(contract)
-                except InputError as error:
-                    raise SeatFailure(f"illegal offer: {error}") from None
-                last = self._last_offer = OFFER, contract.positions, contract.between
-            return last
-        if isinstance(move, Accept | WalkAway):
-            return ACCEPT if isinstance(move, Accept) else WALK_AWAY, (), ()
-        raise SeatFailure(
-            f"illegal move: act returned {reprlib.repr(move)}, not Offer(contract), Accept() or WalkAway()"
-        )
+        # Checked here, under the seat's guard, since reading a strategy's mapping runs its code.
+        return check_move(self._strategy.act(self._view), self._space)
 
-    def _end(self, records: list[Record], round: int, time: float, ending: str) -> dict[str, Any]:
+    def _end(self, records: list[MoveRecord], round: int, time: float, ending: str) -> dict[str, Any]:
         if self._strategy is None:
             return {}
         self._view.advance(records, round, time)

@@ -1,61 +1,20 @@
-"""What a strategy is, what it sees, and the moves that it can make."""
+"""What a strategy is, and what it sees."""
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from hyperpact.model.space import Contract, Space
+from hyperpact.model.space import Contract
 from hyperpact.preferences.party import Party
-from hyperpact.protocol.negotiation.records import ACCEPT, OFFER, Deadline, Record, contract_of
+from hyperpact.protocol.negotiation.moves import ACCEPT, OFFER, Move, MoveRecord, Turn, turns_of
+from hyperpact.protocol.negotiation.session import Deadline
 
 _LAPS_WATCHED = 8
-
-
-@dataclass(frozen=True, slots=True)
-class Offer:
-    """Replace the standing offer with a contract, given as any mapping from issue to value."""
-
-    contract: Mapping[str, Any]
-
-
-@dataclass(frozen=True, slots=True)
-class Accept:
-    """Accept the standing offer. It is agreed once every other seat has accepted it."""
-
-
-@dataclass(frozen=True, slots=True)
-class WalkAway:
-    """End the negotiation now. Every party gets its reservation value."""
-
-
-Move = Offer | Accept | WalkAway
-
-
-class Turn(NamedTuple):
-    """A move that some seat has made."""
-
-    seat: int
-    round: int
-    time: float
-    kind: str  # "offer", "accept" or "walk-away".
-    contract: Contract | None  # What was offered or accepted.
-    refused: Contract | None  # The standing offer that this move turned down.
-
-
-def turns_of(records: Iterable[Record], space: Space, standing: Contract | None = None) -> Iterator[Turn]:
-    """`standing` is the offer that stood before the first of the records."""
-    for record in records:
-        seat, round, time, kind, _, _ = record
-        refused = None if kind == ACCEPT else standing
-        if kind != ACCEPT:
-            standing = contract_of(space, record) if kind == OFFER else None
-        yield Turn(seat, round, time, kind, standing, refused)
 
 
 class View:
@@ -74,7 +33,7 @@ class View:
         self.notes: dict[str, Any] = {}  # Plain data put here appears in the result.
         self._seed = seed
         self._turns: list[Turn] = []
-        self._unread: list[Record] = []
+        self._unread: list[MoveRecord] = []
 
     @cached_property
     def rng(self) -> Generator:
@@ -108,16 +67,16 @@ class View:
             left = min(left, max(1 - self.time, 0) / max(pace, 1e-6))
         return int(left)
 
-    def advance(self, records: Sequence[Record], round: int, time: float) -> None:
+    def advance(self, records: Sequence[MoveRecord], round: int, time: float) -> None:
         """Take in the moves made since the last call. The referee calls this; a strategy never does."""
         self.round, self.time = round, time
         self._unread += records
         accepted = 0
         for record in reversed(records):
-            if record[3] == OFFER:
-                self.offer, self.acceptances = contract_of(self.party.space, record), 0
+            if record.move.kind == OFFER:
+                self.offer, self.acceptances = record.move.contract(self.party.space), 0
                 break
-            accepted += record[3] == ACCEPT
+            accepted += record.move.kind == ACCEPT
         self.acceptances += accepted
 
 

@@ -7,8 +7,7 @@ from typing import Any
 
 from hyperpact.model.domains import Value
 from hyperpact.model.space import Space
-from hyperpact.protocol.negotiation.records import Record
-from hyperpact.protocol.negotiation.strategy import Turn, turns_of
+from hyperpact.protocol.negotiation.moves import MoveRecord, Turn, turns_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +22,7 @@ class Step:
 class Trace(Sequence[Step]):
     """Steps are made when they are asked for, since spelling them out takes longer than playing them."""
 
-    def __init__(self, records: list[Record], names: list[str], space: Space) -> None:
+    def __init__(self, records: list[MoveRecord], names: list[str], space: Space) -> None:
         self._records, self._names, self._space = records, names, space
 
     def __len__(self) -> int:
