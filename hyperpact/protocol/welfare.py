@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hyperpact.model.graph import Floats
+from hyperpact.search.local.scalarisation import MIN, NASH, SUM, exact_welfares
 
 OBJECTIVES = ("sum", "nash", "min")
 
@@ -21,8 +22,16 @@ def acceptable(utilities: Floats, reservations: Floats) -> NDArray[np.bool_]:
     return np.all(utilities >= reservations, axis=-1)
 
 
+def _exact(kind: int, utilities: Floats, floors: Floats | None, weights: Floats | None) -> Floats:
+    *shape, count = np.shape(utilities)
+    weights = np.full(count, 1.0 if weights is None else weights, np.float64)  # Checks the length.
+    floors = np.full(count, 0.0 if floors is None else floors, np.float64)
+    by_party = np.ascontiguousarray(np.reshape(utilities, (-1, count)).T, np.float64)
+    return exact_welfares(kind, weights, floors, by_party).reshape(shape)[()]
+
+
 def utilitarian(utilities: Floats, weights: Floats | None = None) -> Floats:
-    return np.sum(utilities if weights is None else utilities * weights, axis=-1)
+    return _exact(SUM, utilities, None, weights)
 
 
 def nash(utilities: Floats, reservations: Floats, weights: Floats | None = None) -> Floats:
@@ -30,13 +39,12 @@ def nash(utilities: Floats, reservations: Floats, weights: Floats | None = None)
 
     It orders contracts as the Nash product does, which is its N-th power and underflows with many parties.
     """
-    with np.errstate(divide="ignore"):
-        logs = np.log(np.maximum(utilities - reservations, 0.0))
-    return np.exp(utilitarian(logs, weights) / (logs.shape[-1] if weights is None else weights.sum()))
+    total = len(reservations) if weights is None else weights.sum()
+    return np.exp(_exact(NASH, utilities, reservations, weights) / total)
 
 
 def egalitarian(utilities: Floats) -> Floats:
-    return np.min(utilities, axis=-1)
+    return _exact(MIN, utilities, None, None)
 
 
 def rank_weighted(utilities: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Doing compiled work in slices, so that a deadline holds and Ctrl-C is heard."""
+"""How much work a search may still do."""
 
 import math
 from collections.abc import Iterator
@@ -6,11 +6,19 @@ from collections.abc import Iterator
 from hyperpact.compiled import now
 
 _LONGEST_SLICE = 0.01
+_MOST_STEPS_A_SECOND = 1e9
 
 
 class Budget:
-    def __init__(self, seconds: float | None) -> None:
+    """A time limit, or else a number of steps, which gives the same result on every machine.
+
+    A step is about the work of scoring one edge. Those who count steps add them to `taken`.
+    """
+
+    def __init__(self, seconds: float | None, steps: float = math.inf) -> None:
         self.seconds = math.inf if seconds is None else seconds
+        self.steps = steps if seconds is None else seconds * _MOST_STEPS_A_SECOND
+        self.taken = 0.0
         self.sweep_seconds = 0.0  # What a sweep is expected to take.
         self._started = now()
 
@@ -22,12 +30,17 @@ class Budget:
     def left(self) -> float:
         return self.seconds - self.elapsed
 
+    @property
+    def used(self) -> float:
+        """The share that is gone."""
+        return self.taken / self.steps if self.seconds == math.inf else self.elapsed / self.seconds
+
     def affordable(self, sweeps: int, share: float = 1.0) -> int:
         """How many of these sweeps fit into a share of the time that is left."""
         return int(max(0, min(sweeps, share * self.left / max(self.sweep_seconds, 1e-9))))
 
     def slices(self, sweeps: int) -> Iterator[range]:
-        """As many of the sweeps as there is time for, to be done one range at a time."""
+        """As many of the sweeps as there is time for, in ranges so short that Ctrl-C is heard."""
         done = 0
         while self.affordable(sweeps - done):
             # Half, so that sweeps that take twice as long as expected still end in time.

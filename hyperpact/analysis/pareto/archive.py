@@ -25,7 +25,7 @@ class Archive(NamedTuple):
     tops: Floats
     children: NDArray[np.int32]  # 0 for none.
     stack: NDArray[np.int32]
-    tallies: Indices  # The vectors held, the steps taken so far, and the row that last covered a vector.
+    counters: Indices  # The vectors held, the steps taken so far, and the row that last covered a vector.
 
 
 def empty_archive(capacity: int, parties: int, label_width: int) -> Archive:
@@ -49,19 +49,19 @@ def _reaches(table: Floats, row: int, vector: Floats, slack: float) -> bool:
 
 @inner
 def _is_covered(archive: Archive, vector: Floats, slack: float) -> bool:
-    if archive.tallies[COUNT] == 0:
+    if archive.counters[COUNT] == 0:
         return False
-    if _reaches(archive.utilities, archive.tallies[_LAST_COVER], vector, slack):
+    if _reaches(archive.utilities, archive.counters[_LAST_COVER], vector, slack):
         return True
     archive.stack[0], depth = 0, 1
     while depth:
         depth -= 1
         node = archive.stack[depth]
-        archive.tallies[STEPS] += 3
+        archive.counters[STEPS] += 3
         if not _reaches(archive.tops, node, vector, slack):
             continue
         if _reaches(archive.utilities, node, vector, slack):
-            archive.tallies[_LAST_COVER] = node
+            archive.counters[_LAST_COVER] = node
             return True
         for side in range(2):
             archive.stack[depth] = archive.children[node, side]
@@ -75,8 +75,8 @@ def admit(archive: Archive, vector: Floats, label: NDArray[np.int32], slack: flo
 
     Vectors that the new one beats stay.
     """
-    row, parties = archive.tallies[COUNT], len(vector)
-    archive.tallies[STEPS] += parties
+    row, parties = archive.counters[COUNT], len(vector)
+    archive.counters[STEPS] += parties
     if row == len(archive.utilities) or _is_covered(archive, vector, slack):
         return False
     for p in range(parties):
@@ -84,7 +84,7 @@ def admit(archive: Archive, vector: Floats, label: NDArray[np.int32], slack: flo
     for k in range(len(label)):
         archive.labels[row, k] = label[k]
     archive.children[row, 0] = archive.children[row, 1] = 0
-    archive.tallies[COUNT] += 1
+    archive.counters[COUNT] += 1
     node = depth = 0
     while node != row:
         for p in range(parties):
@@ -93,7 +93,7 @@ def admit(archive: Archive, vector: Floats, label: NDArray[np.int32], slack: flo
         if archive.children[node, side] == 0:
             archive.children[node, side] = row
         node, depth = archive.children[node, side], depth + 1
-    archive.tallies[STEPS] += depth * parties
+    archive.counters[STEPS] += depth * parties
     return True
 
 
@@ -112,17 +112,17 @@ def emptied(archive: Archive) -> tuple[Floats, NDArray[np.int32], Indices]:
 
     No vector beats an earlier one, so admitting them again leaves only those that none beats.
     """
-    held = archive.utilities[: archive.tallies[COUNT]]
+    held = archive.utilities[: archive.counters[COUNT]]
     if len(held) and np.abs(held).max() > _LARGEST_SUMMED:  # It would round the other parties away.
         held = np.column_stack([np.unique(column.round(11), return_inverse=True)[1] for column in held.T])
     rows = np.argsort(-held.sum(axis=1), kind="stable")
-    archive.tallies[COUNT] = archive.tallies[_LAST_COVER] = 0
+    archive.counters[COUNT] = archive.counters[_LAST_COVER] = 0
     return archive.utilities[rows], archive.labels[rows], rows
 
 
-def unbeaten(vectors: Floats) -> Indices:
+def non_dominated(vectors: Floats) -> Indices:
     """The rows that no other beats, with one for each group that ties."""
     archive = empty_archive(len(vectors), vectors.shape[1], label_width=0)
-    archive.utilities[:], archive.tallies[COUNT] = vectors, len(vectors)
+    archive.utilities[:], archive.counters[COUNT] = vectors, len(vectors)
     ordered, labels, rows = emptied(archive)
     return np.sort(rows[admit_all(archive, ordered, labels, TIE)])

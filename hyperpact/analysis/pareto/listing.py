@@ -10,16 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hyperpact.analysis.pareto.archive import COUNT, STEPS, TIE, Archive, admit_all, emptied, empty_archive
-from hyperpact.analysis.pareto.assembly import Assembly, Tour, choose, new_tour, survey
-from hyperpact.analysis.pareto.budget import Budget
+from hyperpact.analysis.pareto.joint_graph import JointGraph, JointState, new_state, score_issue, set_issue
 from hyperpact.compiled import kernel
 from hyperpact.model.graph import Floats, Indices
 from hyperpact.model.space import Point
 from hyperpact.preferences.party import Party
+from hyperpact.search.budget import Budget
 from hyperpact.search.queries.k_best import points_at
 
 MAX_LISTED = 100_000_000
-_BATCH = 8192  # Short enough to watch the clock, and for rounding errors not to add up along a tour.
+_BATCH = 8192  # Short enough to watch the clock, and for rounding errors not to add up in one state.
 _BATCH_STEPS = 3_000_000
 
 
@@ -28,24 +28,26 @@ class OutOfReach(Exception):
 
 
 def exact_points(
-    parties: Sequence[Party], assembly: Assembly, clusters: Sequence[Indices], limit: int, budget: Budget
+    parties: Sequence[Party], joint: JointGraph, clusters: Sequence[Indices], limit: int, budget: Budget
 ) -> Point:
     """A contract for each point of the front. No front on the way may have over `limit` points."""
     sizes = parties[0].space.sizes
     clusters = [issues[np.argsort(sizes[issues], kind="stable")] for issues in clusters]
-    lister = _Scorer(parties) if any(map(has_huge_payments, parties)) else _Tourer(assembly, sizes)
+    lister = (
+        _ExactLister(parties) if any(map(has_huge_payments, parties)) else _IncrementalLister(joint, sizes)
+    )
     if any(np.log(sizes[issues]).sum() > math.log(MAX_LISTED + 0.5) for issues in clusters):
         raise OutOfReach
     if sum(map(lister.steps, clusters)) > budget.steps:
         raise OutOfReach
-    sieve = _Sieve(len(parties), limit, budget)
-    parts = [sieve.front(lister.changes(issues, budget)) for issues in clusters]
+    pareto = _ParetoFilter(len(parties), limit, budget)
+    parts = [pareto.front(lister.changes(issues, budget)) for issues in clusters]
 
     # A partial sum is at its cap if the worst of the parts to come would still leave it there.
     worst = np.array([*(changes.min(axis=0) for changes, _ in parts), np.zeros(len(parties))])
     front, choices = lister.base[None], []
     for (changes, _), to_come in zip(parts, np.cumsum(worst[::-1], axis=0)[-2::-1], strict=True):
-        front, numbers = sieve.front(_sums(front, changes, assembly.caps - to_come))
+        front, numbers = pareto.front(_sums(front, changes, joint.caps - to_come))
         choices.append(numbers)
 
     points, rows = np.empty((len(front), len(sizes)), np.int32), np.arange(len(front))
@@ -60,29 +62,29 @@ def has_huge_payments(party: Party) -> bool:
     return party.search_graph is not party.function.graph or party.layout.rounding > TIE / 2 * party.span > 0
 
 
-class _Tourer:
+class _IncrementalLister:
     """Lists a cluster by changing one issue at a time. `changes` are from `base`, last issue fastest."""
 
-    def __init__(self, assembly: Assembly, sizes: NDArray[np.int32]) -> None:
-        self._assembly, self._sizes, self.base = assembly, sizes, assembly.origin
+    def __init__(self, joint: JointGraph, sizes: NDArray[np.int32]) -> None:
+        self._joint, self._sizes, self.base = joint, sizes, joint.origin
 
     def steps(self, issues: Indices) -> float:
         sizes = self._sizes[issues]
-        return float(np.cumprod(sizes) / sizes @ self._assembly.steps[issues] * 2)
+        return float(np.cumprod(sizes) / sizes @ self._joint.steps[issues] * 2)
 
     def changes(self, issues: Indices, budget: Budget) -> Iterator[Floats]:
-        assembly, sizes = self._assembly, self._sizes[issues]
+        joint, sizes = self._joint, self._sizes[issues]
         count = int(sizes[:-1].prod())
         steps = self.steps(issues) / count
         stride = max(1, int(min(_BATCH / sizes[-1], _BATCH_STEPS / steps)))
         for first in range(0, count, stride):
             prefixes = points_at(sizes, np.arange(first, min(first + stride, count)) * sizes[-1])
-            budget.taken += len(prefixes) * steps + len(assembly.layout.edges) + len(assembly.layout.issues)
-            yield _completions(assembly, new_tour(assembly), issues, prefixes) - self.base
+            budget.taken += len(prefixes) * steps + len(joint.layout.edges) + len(joint.layout.issues)
+            yield _completions(joint, new_state(joint), issues, prefixes) - self.base
 
 
-class _Scorer:
-    """The same by scoring each contract afresh. Each party counts from its best, so that nothing cancels."""
+class _ExactLister:
+    """Lists a cluster by scoring contracts afresh. Parties count from their best, so nothing cancels."""
 
     def __init__(self, parties: Sequence[Party]) -> None:
         self._parties, self._sizes = parties, parties[0].space.sizes
@@ -106,27 +108,31 @@ class _Scorer:
 
 
 @kernel
-def _completions(assembly: Assembly, tour: Tour, issues: Indices, prefixes: Point) -> Floats:
-    size = assembly.layout.issues[issues[-1]].size
-    utilities = np.empty((len(prefixes) * size, len(tour.utilities)))
+def _completions(joint: JointGraph, state: JointState, issues: Indices, prefixes: Point) -> Floats:
+    """The utilities of each prefix with each value of the last issue."""
+    size = joint.layout.issues[issues[-1]].size
+    utilities = np.empty((len(prefixes) * size, len(state.utilities)))
     for row in range(len(prefixes)):
         for k in range(len(issues) - 1):
-            if prefixes[row, k] != tour.point[issues[k]]:
-                survey(assembly, tour, issues[k])
-                choose(assembly, tour, issues[k], prefixes[row, k])
-        for x in range(survey(assembly, tour, issues[-1])):
-            for p in range(len(tour.utilities)):
-                utilities[row * size + x, p] = tour.options[x, p]
+            if prefixes[row, k] != state.point[issues[k]]:
+                score_issue(joint, state, issues[k])
+                set_issue(joint, state, issues[k], prefixes[row, k])
+        for x in range(score_issue(joint, state, issues[-1])):
+            for p in range(len(state.utilities)):
+                utilities[row * size + x, p] = state.options[x, p]
     return utilities
 
 
 def _sums(front: Floats, part: Floats, caps: Floats) -> Iterator[Floats]:
+    """Each row of `front` plus each row of `part`, capped, in batches."""
     stride = max(1, _BATCH // len(part))
     for first in range(0, len(front), stride):
         yield np.minimum(front[first : first + stride, None] + part, caps).reshape(-1, len(caps))
 
 
-class _Sieve:
+class _ParetoFilter:
+    """Filters streams of vectors. It gives up when the front outgrows `limit` or the budget is used."""
+
     def __init__(self, parties: int, limit: int, budget: Budget) -> None:
         self._limit = limit
         self._budget = budget
@@ -142,25 +148,25 @@ class _Sieve:
                 vectors, np.arange(first, first + len(vectors), dtype=np.int64)[:, None].view(np.int32)
             )
             first += len(vectors)
-        self._tidy()
+        self._prune()
         utilities, labels, _ = emptied(self._archive)
         return utilities, labels.view(np.int64)[:, 0]
 
     def _admit(self, vectors: Floats, labels: NDArray[np.int32]) -> None:
-        tallies = self._archive.tallies
+        counters = self._archive.counters
         for first in range(0, len(vectors), self._batch):
             if self._budget.used > 1:
                 raise OutOfReach
-            if tallies[COUNT] > 2 * self._limit:
-                self._tidy()
+            if counters[COUNT] > 2 * self._limit:
+                self._prune()
             batch = slice(first, first + self._batch)
             admit_all(self._archive, vectors[batch], labels[batch], TIE)
-            self._budget.taken += tallies[STEPS]
-            tallies[STEPS] = 0
+            self._budget.taken += counters[STEPS]
+            counters[STEPS] = 0
 
-    def _tidy(self) -> None:
+    def _prune(self) -> None:
         utilities, labels, _ = emptied(self._archive)
         for first in range(0, len(utilities), self._batch):
             self._admit(utilities[first : first + self._batch], labels[first : first + self._batch])
-            if self._archive.tallies[COUNT] > self._limit:
+            if self._archive.counters[COUNT] > self._limit:
                 raise OutOfReach

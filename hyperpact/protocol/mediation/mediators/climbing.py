@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from hyperpact.compiled import kernel
 from hyperpact.model.graph import Floats, Indices
 from hyperpact.model.space import Point
 from hyperpact.protocol.mediation.mediator import Hearing
-from hyperpact.protocol.mediation.mediators.merit import Merit
 from hyperpact.protocol.mediation.mediators.shortlist import Shortlist
+from hyperpact.search.local.scalarisation import NASH, SUM, Scalarisation, scalarise
 
 _FEWEST, _MOST = 4, 96  # Climbers.
 _PARTY_CLIMBERS = 800
@@ -16,6 +17,7 @@ _LEAST_GAIN = 1e-5  # In typical changes. Less may be rounding.
 _LONGEST_CLIMB = 30
 _FROM_SHORTLIST, _CROSSED = 0.4, 0.4  # Shares of the fresh starts.
 _MOST_KICKED = 6
+_TIE_BREAK = 0.01
 
 
 class Climbers:
@@ -27,7 +29,7 @@ class Climbers:
         numbers = parties * space.starts[-1]
         wanted = np.clip(min(_PARTY_CLIMBERS // parties, _USUAL_NUMBERS // numbers), _FEWEST, _MOST)
         count = int(np.clip(_MOST_NUMBERS // numbers, 1, wanted))
-        self._merit = Merit(hearing, shortlist, count)
+        self._penalties, self._margins = self._drawn_settings(count)
         self._rows, self._issue_of = np.arange(count)[:, None], np.repeat(np.arange(len(space)), space.sizes)
 
         self._points = self._rng.integers(space.sizes, size=(count, len(space)), dtype=np.int32)
@@ -62,7 +64,7 @@ class Climbers:
         moves, places = moves[rows, issues], np.arange(most)
         # Issues interact, so the sum of changes is a guess. A random limit keeps a bad one from recurring.
         taken = gaining[rows, issues] & (places < (most + 1) ** self._rng.random(rows.shape))
-        together = self._merit.of(self._utilities, self._changes[:, rows, moves].cumsum(axis=2), self._unit)
+        together = self._merits(self._changes[:, rows, moves].cumsum(axis=2))
         taken &= places <= np.where(taken, together, -np.inf).argmax(axis=1, keepdims=True)
         self._points[rows, issues] = np.where(taken, moves - space.starts[issues], self._points[rows, issues])
         self._ages += 1
@@ -71,8 +73,9 @@ class Climbers:
     def _best_moves(self) -> tuple[NDArray[np.float32], Indices]:
         """By climber and issue: the most merit that a move gains, and the place of that move."""
         starts = self._hearing.space.starts[:-1]
-        merits = self._merit.of(self._utilities, self._changes, self._unit)
-        merits -= merits[self._rows, self._points[:, :1]]  # The first issue's own value is no move at all.
+        after = self._merits(self._changes)
+        now = after[self._rows, self._points[:, :1]]  # The first issue's own value is no move at all.
+        merits = (after - now).astype(np.float32)
         merits *= 1 + 1e-3 * self._rng.random(merits.shape, np.float32)  # Breaks ties.
         gains = np.maximum.reduceat(merits, starts, axis=1)
         places = (merits == gains[:, self._issue_of]) * np.arange(len(self._issue_of))
@@ -91,4 +94,44 @@ class Climbers:
         kicked[np.arange(count), rng.integers(len(sizes), size=count)] = True
         self._points[climbers] = np.where(kicked, rng.integers(sizes, size=shape), points)
         self._held[climbers], self._ages[climbers] = kicked, 0
-        self._merit.redraw(climbers)
+        self._penalties[climbers], self._margins[climbers] = self._drawn_settings(count)
+
+    def _drawn_settings(self, count: int) -> tuple[Floats, Floats]:
+        """Each climber has a penalty and a margin of its own, so that between them they try many."""
+        return 10 ** self._rng.uniform(-0.5, 1.5, count), 10 ** self._rng.uniform(-2, 0.3, count)
+
+    def _merits(self, changes: NDArray[np.float32]) -> Floats:
+        """By climber and move: the smoothed objective, less a penalty on shortfalls from some floors."""
+        objective, caps, margins = self._hearing.objective, self._hearing.caps, self._unit * self._margins
+        best, kind, weights = self._shortlist.utilities[0], SUM, objective.shares
+        floors, smoothing = np.tile(objective.reservations, (len(margins), 1)), self._margins
+        if not self._shortlist.has_deal:
+            floors, weights = floors + 0.3 * margins[:, None], weights * _TIE_BREAK / len(best)
+        elif objective.name == "min":  # Unlike the minimum, shortfalls reward a gain to any of the worst off.
+            floors = np.maximum(floors, best.min() + margins[:, None])
+            weights = weights * _TIE_BREAK / len(best)
+        elif objective.name == "nash":
+            typical = max(np.median(best - objective.reservations), 0.01 * self._unit)
+            kind, weights, smoothing = NASH, weights * typical, 0.1 * typical * self._margins
+        settings = kind, weights, floors, caps, self._penalties, smoothing
+        return _scalarised(*settings, self._utilities.T.copy(), np.ascontiguousarray(changes))
+
+
+@kernel
+def _scalarised(
+    kind: int,
+    weights: Floats,
+    floors: Floats,
+    caps: Floats,
+    penalties: Floats,
+    smoothing: Floats,
+    utilities: Floats,
+    changes: NDArray[np.float32],
+) -> Floats:
+    """`changes` is by party, climber and move. Floors, penalties, smoothing and utilities are by climber."""
+    _, climbers, moves = changes.shape
+    merits, scratch, flat = np.empty((climbers, moves)), np.empty(moves), changes.ravel()
+    for c in range(climbers):
+        welfare = Scalarisation(kind, weights, floors[c], caps, penalties[c], smoothing[c])
+        scalarise(welfare, utilities[c], flat[c * moves :], climbers * moves, merits[c], scratch)
+    return merits

@@ -20,18 +20,22 @@ from hyperpact.search.local.moves import Assignment, assignment_at, move, score_
 _CUSTOM_STEPS = 500  # A call to Python, for each value of an issue.
 
 
-class Assembly(NamedTuple):
+class JointGraph(NamedTuple):
+    """Issue i of party p is the layout's issue p * issues + i."""
+
     layout: Layout
     origin: Floats  # The utilities, before caps, where all positions are 0.
     caps: Floats
-    steps: Floats  # Per issue: the work of weighing and changing it.
+    steps: Floats  # Per issue: the work of scoring and changing it.
 
 
-class Tour(NamedTuple):
+class JointState(NamedTuple):
+    """One contract, with every party's utility for it kept up to date."""
+
     assignment: Assignment
     point: Point
     utilities: Floats  # Before caps.
-    options: Floats  # What `survey` last wrote.
+    options: Floats  # What `score_issue` last wrote.
 
 
 def utility_graph(party: Party, weight: float = 1.0) -> Graph:
@@ -39,7 +43,7 @@ def utility_graph(party: Party, weight: float = 1.0) -> Graph:
     return party.search_graph.scaled(party.span and weight / party.span)
 
 
-def assembled(parties: Sequence[Party]) -> Assembly:
+def joint_graph(parties: Sequence[Party]) -> JointGraph:
     sizes, count = parties[0].space.sizes, len(parties)
     copies, zero = np.tile(sizes, count), np.zeros(len(sizes), np.int32)
     graphs = [
@@ -51,45 +55,45 @@ def assembled(parties: Sequence[Party]) -> Assembly:
     caps = np.array([1.0 if party.cap else np.inf for party in parties])
     per_edge = np.where(layout.constraints["kind"][layout.edges["owner"]] == CUSTOM, _CUSTOM_STEPS, 0.1)
     per_value = np.bincount(layout.edges["issue"] % len(sizes), per_edge, len(sizes)) + count
-    return Assembly(layout, np.array(origin), caps, per_value * (sizes + 20.0))
+    return JointGraph(layout, np.array(origin), caps, per_value * (sizes + 20.0))
 
 
 @kernel
-def new_tour(assembly: Assembly) -> Tour:
-    """A tour at the origin."""
-    layout, parties = assembly.layout, len(assembly.origin)
+def new_state(joint: JointGraph) -> JointState:
+    """A state in which every position is 0."""
+    layout, parties = joint.layout, len(joint.origin)
     assignment = assignment_at(layout, np.zeros(len(layout.issues), np.int32))
     widest = 0
-    for i in range(len(assembly.steps)):
+    for i in range(len(joint.steps)):
         widest = max(widest, layout.issues[i].size)
-    point = np.zeros(len(assembly.steps), np.int32)
-    return Tour(assignment, point, assembly.origin.copy(), np.empty((widest, parties)))
+    point = np.zeros(len(joint.steps), np.int32)
+    return JointState(assignment, point, joint.origin.copy(), np.empty((widest, parties)))
 
 
 @inner
-def survey(assembly: Assembly, tour: Tour, i: int) -> int:
-    """Write to `tour.options` the utilities, before caps, for each value of issue i; return how many."""
-    size, scores = np.int64(assembly.layout.issues[i].size), tour.assignment.scores
-    for p in range(len(tour.utilities)):
-        score_values(assembly.layout, tour.assignment, p * len(tour.point) + i)
+def score_issue(joint: JointGraph, state: JointState, i: int) -> int:
+    """Write to `state.options` the utilities, before caps, for each value of issue i; return how many."""
+    size, scores = np.int64(joint.layout.issues[i].size), state.assignment.scores
+    for p in range(len(state.utilities)):
+        score_values(joint.layout, state.assignment, p * len(state.point) + i)
         for x in range(size):
-            tour.options[x, p] = tour.utilities[p] + (scores[x] - scores[tour.point[i]])
+            state.options[x, p] = state.utilities[p] + (scores[x] - scores[state.point[i]])
     return int(size)
 
 
 @inner
-def choose(assembly: Assembly, tour: Tour, i: int, x: int) -> None:
-    """Give position x to the issue that was just surveyed."""
-    if x != tour.point[i]:
-        for p in range(len(tour.utilities)):
-            move(assembly.layout, tour.assignment, p * len(tour.point) + i, x)
-            tour.utilities[p] = tour.options[x, p]
-        tour.point[i] = x
+def set_issue(joint: JointGraph, state: JointState, i: int, x: int) -> None:
+    """Give position x to the issue that was just scored."""
+    if x != state.point[i]:
+        for p in range(len(state.utilities)):
+            move(joint.layout, state.assignment, p * len(state.point) + i, x)
+            state.utilities[p] = state.options[x, p]
+        state.point[i] = x
 
 
 @inner
-def go_to(assembly: Assembly, tour: Tour, point: Point) -> None:
+def go_to(joint: JointGraph, state: JointState, point: Point) -> None:
     for i in range(len(point)):
-        if point[i] != tour.point[i]:
-            survey(assembly, tour, i)
-            choose(assembly, tour, i, point[i])
+        if point[i] != state.point[i]:
+            score_issue(joint, state, i)
+            set_issue(joint, state, i, point[i])
