@@ -42,7 +42,7 @@ def opponent_models() -> None:
 
 @cache
 def mediation() -> None:
-    from hyperpact.protocol.mediation.panel import Agent
+    from hyperpact.protocol.mediation.agent import Agent
 
     agent = Agent(_party_with_cycles())
     agent.best_utility()

@@ -11,6 +11,7 @@ from hyperpact.actors.network import Network, answers
 from hyperpact.errors import HyperpactError
 from hyperpact.model.graph import Floats, Indices
 from hyperpact.model.space import Point
+from hyperpact.protocol.mediation.panel import Panel
 from hyperpact.protocol.mediation.session import Terms, run_mediation
 from hyperpact.protocol.wire import decode, encode
 from hyperpact.search.distributed.shard import Phase, Task
@@ -34,7 +35,7 @@ class Epoch(NamedTuple):
     nodes: Nodes | None
 
 
-class _Hall:
+class _Hall(Panel):
     """The other actors, as the mediator reaches them."""
 
     def __init__(self, epoch: Epoch, seed: int) -> None:

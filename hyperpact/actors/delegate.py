@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from hyperpact import warm_up
 from hyperpact.preferences.party import Party
-from hyperpact.protocol.mediation.panel import Agent, LocalPanel
+from hyperpact.protocol.mediation.agent import Agent
+from hyperpact.protocol.mediation.panel import LocalPanel
 from hyperpact.protocol.wire import decode, encode
 
 

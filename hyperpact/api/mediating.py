@@ -11,9 +11,10 @@ from hyperpact.errors import InputError, at, positive, unknown, whole
 from hyperpact.files import PathLike, check_report
 from hyperpact.model.graph import Floats
 from hyperpact.preferences.scenario import Scenario
+from hyperpact.protocol.mediation.agent import Agent
 from hyperpact.protocol.mediation.mediator import Mediator
 from hyperpact.protocol.mediation.mediators import MEDIATORS
-from hyperpact.protocol.mediation.panel import Agent, LocalPanel
+from hyperpact.protocol.mediation.panel import LocalPanel
 from hyperpact.protocol.mediation.session import Minutes, Terms, run_mediation
 from hyperpact.protocol.welfare import OBJECTIVES, Objective, rank_weighted, utilitarian
 from hyperpact.results.mediation import Mediation

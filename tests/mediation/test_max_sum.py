@@ -62,13 +62,13 @@ def test_finds_a_deal_that_leaves_nothing_to_spare_in_a_large_space():
     assert hp.mediate(demanding(parties, floors)).ending == "agreement"
 
 
-def test_when_search_finds_no_deal_the_sieve_finds_the_best(monkeypatch):
+def test_when_search_finds_no_deal_a_vote_on_all_finds_the_best(monkeypatch):
     parties = list(hp.generate(5, 15, 3, party_count=4).parties.values())
     utilities = listed(parties)
     floors = 0.97 * utilities[utilities.min(axis=1).argmax()]
     first = np.zeros((1, 5), np.int32), utilities[:1]
-    monkeypatch.setattr(max_sum, "_pass_messages", lambda hearing: [first])
-    monkeypatch.setattr(max_sum, "_climb", lambda hearing, shortlist: [])
+    monkeypatch.setattr(max_sum, "pass_messages", lambda hearing: [first])
+    monkeypatch.setattr(max_sum, "search_locally", lambda hearing, elite: [])
 
     result = hp.mediate(demanding(parties, floors))
 

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 
 import hyperpact as hp
+from hyperpact.protocol.mediation.agent import Agent
 from hyperpact.protocol.mediation.mediators import MEDIATORS
 from hyperpact.protocol.mediation.mediators.centroids import HullRandom
 from hyperpact.protocol.mediation.mediators.max_sum import MaxSum
-from hyperpact.protocol.mediation.panel import Agent, LocalPanel
+from hyperpact.protocol.mediation.panel import LocalPanel, Panel
 from hyperpact.protocol.mediation.session import Terms, run_mediation
 from hyperpact.protocol.wire import decode, encode
 from hyperpact.user_code.importing import locate
@@ -94,7 +95,7 @@ def test_annealing_comes_near_the_best_sum():
     assert hp.mediate(scenario, mediator="anneal").welfare > 0.88 * hp.mediate(scenario).welfare
 
 
-class Wire:
+class Wire(Panel):
     """Lets only msgpack through, and keeps the answers."""
 
     def __init__(self, parties):

@@ -16,8 +16,8 @@ from hyperpact.protocol.welfare import Objective
 Proposal = Mapping[str, object] | Point
 """A contract by its values, or by their positions."""
 
-Network = Callable[[Floats], Point]
-"""A whole run of max-sum among actors: from a weight for each party, some contracts, best first."""
+NodeSearch = Callable[[Floats], Point]
+"""Max-sum with an actor for each node. It takes the parties' weights, and gives contracts, best first."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,23 +31,21 @@ class Hearing:
     rounds: int  # The most proposals that will be taken.
     rng: Generator
     panel: Panel
-    network: Network | None = None
+    node_search: NodeSearch | None = None
 
     def utilities(self, contracts: Iterable[Proposal]) -> Floats:
         """A row for each contract, with a column for each party."""
         points = np.array([self.point(contract) for contract in contracts], np.int32)
-        return np.column_stack(self.panel.ask("utilities", points.reshape(-1, len(self.space))))
+        return self.panel.utilities(points.reshape(-1, len(self.space)))
 
     def bids(self) -> list[list[Contract]]:
         """Each party's best few contracts, best first."""
-        return [list(map(self.space.contract_at, bundle)) for _, bundle in self.panel.ask("bids", None, 0.0)]
+        return [list(map(self.space.contract_at, bundle)) for bundle in self.panel.bids()[1]]
 
     def point(self, contract: Proposal) -> Point:
+        """The positions of a contract's values, checked."""
         if isinstance(contract, np.ndarray):
-            contract, sizes = (
-                np.asarray(contract),
-                self.space.sizes,
-            )  # A mask would hide cells from the check.
+            contract, sizes = np.asarray(contract), self.space.sizes  # A mask would hide cells.
             fits = contract.shape == sizes.shape and contract.dtype.kind in "iu"
             if not (fits and ((contract >= 0) & (contract < sizes)).all()):
                 raise InputError("an array must give every issue the position of one of its values")

@@ -1,12 +1,8 @@
-"""The boundary of a mediation. A party's agent keeps its constraints, and answers questions.
+"""The questions that a mediator can put to all the parties' agents at once."""
 
-Questions and answers hold only text, numbers, arrays and tuples of them. An agent draws no random numbers, so
-the same questions bring it to the same state.
-"""
-
-from collections.abc import Sequence
-from functools import cached_property
-from typing import Any, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,25 +10,71 @@ from numpy.typing import NDArray
 from hyperpact.errors import unknown
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point
-from hyperpact.preferences.party import Party
-from hyperpact.protocol.mediation.bidding import conceded, opening_bids
-from hyperpact.protocol.mediation.nearby import values_nearby
-from hyperpact.search.kernels.layout import unpadded
-from hyperpact.search.kernels.sweep import UpdateRule
-from hyperpact.search.max_sum import MaxSum
+from hyperpact.protocol.mediation.agent import TOPICS, Agent
 
-_STRONG_VOTE = 4
+Arguments = ParamSpec("Arguments")
+Answer = TypeVar("Answer")
 
 
-class Panel(Protocol):
-    """All the parties' agents, wherever they run."""
+class Panel(ABC):
+    """All the agents, wherever they run. `Agent` describes the questions. Answers are in party order."""
 
+    @abstractmethod
     def ask(self, topic: str, *shared: Any, each: Sequence[Any] | None = None) -> list[Any]:
-        """Each agent's answer, in party order. Party k is also told `each[k]`, as the last argument."""
+        """Deliver one question, which is all that a new kind of panel has to do.
+
+        `topic` names a method of `Agent`. Party k is also told `each[k]`, as the last argument.
+        """
+
+    def limits(self) -> tuple[Floats, Floats]:
+        """The reservation values, and the caps."""
+        reservations, caps = np.array(self._ask_all(Agent.limits)).T.copy()
+        return reservations, caps
+
+    def best_utilities(self) -> Floats:
+        return np.array(self._ask_all(Agent.best_utility))
+
+    def utilities(self, points: Point) -> Floats:
+        """By contract and party."""
+        return np.column_stack(self._ask_all(Agent.utilities, points))
+
+    def all_accept(self, points: Point) -> NDArray[np.bool_]:
+        return np.all(self._ask_all(Agent.accepts, points), axis=0)
+
+    def one_accepts(self, party: int, parties: int, points: Point) -> NDArray[np.bool_]:
+        """The others are asked about no contract."""
+        each = [points if other == party else points[:0] for other in range(parties)]
+        return self.ask(Agent.accepts.__name__, each=each)[party]
+
+    def summed_messages(self, beliefs: Floats, damping: float, afresh: bool, weights: Floats) -> Floats:
+        return np.sum(self.ask(Agent.message.__name__, beliefs, damping, afresh, each=weights.tolist()), 0)
+
+    def nearby(self, points: Point) -> tuple[Floats, NDArray[np.float32]]:
+        """Utilities by party and contract, and their changes by party, contract and move."""
+        utilities, changes = zip(*self._ask_all(Agent.nearby, points), strict=True)
+        return np.array(utilities), np.array(changes)
+
+    def bids(self, proposal: Point | None = None, time: float = 0.0) -> tuple[bool, list[Point]]:
+        """Whether all accept the proposal, and each party's bundle."""
+        accepted, bundles = zip(*self._ask_all(Agent.bids, proposal, time), strict=True)
+        return all(accepted), list(bundles)
+
+    def summed_votes(self, current: Point, changed: Point) -> NDArray[np.int64]:
+        return np.sum(self._ask_all(Agent.votes, np.vstack((current, changed))), axis=0)
+
+    def _ask_all(
+        self,
+        question: Callable[Concatenate[Agent, Arguments], Answer],
+        *shared: Arguments.args,
+        **_: Arguments.kwargs,
+    ) -> list[Answer]:
+        return self.ask(question.__name__, *shared)
 
 
-class LocalPanel:
-    def __init__(self, agents: Sequence["Agent"]) -> None:
+class LocalPanel(Panel):
+    """Agents in this process."""
+
+    def __init__(self, agents: Sequence[Agent]) -> None:
         self._agents = agents
 
     def ask(self, topic: str, *shared: Any, each: Sequence[Any] | None = None) -> list[Any]:
@@ -41,89 +83,3 @@ class LocalPanel:
         if each is None:
             return [getattr(agent, topic)(*shared) for agent in self._agents]
         return [getattr(agent, topic)(*shared, own) for agent, own in zip(self._agents, each, strict=True)]
-
-
-class Agent:
-    """Each public method is a topic. `points` are contracts, as rows of positions."""
-
-    def __init__(self, party: Party) -> None:
-        self._party = party
-        self._sent, self._weight = np.zeros(party.space.starts[-1]), 0.0
-        self._bundle: Point | None = None
-        self._changes_seen, self._change_total = 0, 0.0
-
-    def limits(self) -> tuple[float, float]:
-        """The reservation value, and the cap on utility."""
-        self._party.find_scale()  # An empty scale is bad input, and no failure of the mediator.
-        return self._party.reservation, 1.0 if self._party.cap else np.inf
-
-    def best_utility(self) -> float:
-        return self._party.capped(self._party.optimum.value)
-
-    def utilities(self, points: Point) -> Floats:
-        return self._party.utilities(np.array(points))
-
-    def accepts(self, points: Point) -> NDArray[np.bool_]:
-        return self.utilities(points) >= self._party.reservation
-
-    def message(self, beliefs: Floats, damping: float, afresh: bool, weight: float) -> Floats:
-        """Max-sum: one number for each value of each issue, for this party's utility times `weight`."""
-        max_sum, weight = self._max_sum, self._party.span and weight / self._party.span
-        if afresh:
-            max_sum.restart(seed=0)
-            self._sent, self._weight = np.zeros(len(beliefs)), 0.0
-        if weight > 0:
-            max_sum.beliefs = beliefs + (weight - self._weight) * self._unary
-            max_sum.iterate(UpdateRule(damping, weight))
-            change = np.subtract(
-                max_sum.beliefs, beliefs, out=np.zeros(len(beliefs)), where=beliefs > -np.inf
-            )
-            self._sent, self._weight = self._sent + change, weight
-        return self._sent
-
-    def nearby(self, points: Point) -> tuple[Floats, NDArray[np.float32]]:
-        """Before any cap: each contract's utility, and what changing one issue to each value would add."""
-        values, changes = values_nearby(self._party.layout, np.array(points), self._party.span)
-        return self._party.uncapped(values), changes
-
-    def bids(self, proposal: Point | None, time: float) -> tuple[bool, Point]:
-        """Whether the party accepts the proposal, and its bundle, best first.
-
-        Its aspiration falls evenly from its best utility at time 0 to its reservation value at time 1.
-        """
-        if self._bundle is None:
-            self._bundle = opening_bids(self._party)
-        if proposal is None:
-            return False, self._bundle
-        reservation = self._party.reservation
-        aspiration = reservation + (1 - time) * max(self.best_utility() - reservation, 0.0)
-        if self.utilities(proposal[None])[0] >= aspiration:
-            return True, self._bundle
-        self._bundle = conceded(self._party, self._bundle, proposal, aspiration)
-        return False, self._bundle
-
-    def votes(self, points: Point) -> NDArray[np.int8]:
-        """On changing the first contract to each of the others: ±1 for a weak vote, and ±4 for a strong one.
-
-        A vote is strong if the change is larger than those seen so far, or the party is below its reservation
-        value on either side of it.
-        """
-        utilities = self.utilities(points)
-        changes = utilities[1:] - utilities[0]
-        sizes = np.abs(changes)
-        self._changes_seen += int(np.count_nonzero(changes))
-        self._change_total += sizes.sum()
-        strong = sizes * self._changes_seen > self._change_total
-        strong |= np.minimum(utilities[1:], utilities[0]) < self._party.reservation
-        return (np.sign(changes) * np.where(strong, _STRONG_VOTE, 1)).astype(np.int8)
-
-    @cached_property
-    def _max_sum(self) -> MaxSum:
-        return MaxSum(self._party.layout)
-
-    @cached_property
-    def _unary(self) -> Floats:
-        return self._party.layout.unary[unpadded(self._party.layout)]
-
-
-TOPICS = tuple(name for name in vars(Agent) if not name.startswith("_"))

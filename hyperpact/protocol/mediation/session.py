@@ -10,7 +10,7 @@ from hyperpact.compiled import now
 from hyperpact.errors import HyperpactError, InputError
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point, Space
-from hyperpact.protocol.mediation.mediator import Hearing, Mediator, Network
+from hyperpact.protocol.mediation.mediator import Hearing, Mediator, NodeSearch
 from hyperpact.protocol.mediation.panel import Panel
 from hyperpact.protocol.negotiation.seats import own_traceback, raise_if_interrupted
 from hyperpact.protocol.welfare import Objective
@@ -39,16 +39,17 @@ class Minutes(NamedTuple):
     seconds: float
 
 
-def run_mediation(panel: Panel, terms: Terms, network: Network | None = None) -> Minutes:
+def run_mediation(panel: Panel, terms: Terms, node_search: NodeSearch | None = None) -> Minutes:
+    """Take the mediator's proposals, then find the last that every party accepts."""
     started = now()
-    reservations, caps = map(np.array, zip(*panel.ask("limits"), strict=True))
+    reservations, caps = panel.limits()
     objective = Objective(terms.objective, reservations, terms.weights)
     rng = np.random.default_rng(terms.seed)
     proposals, error = [], None
     try:
         mediator = terms.mediator()
         rounds = terms.rounds or mediator.default_rounds
-        hearing = Hearing(terms.space, terms.parties, objective, caps, rounds, rng, panel, network)
+        hearing = Hearing(terms.space, terms.parties, objective, caps, rounds, rng, panel, node_search)
         for proposal in itertools.islice(mediator.proposals(hearing), rounds):
             try:
                 proposals.append(hearing.point(proposal))
@@ -62,12 +63,12 @@ def run_mediation(panel: Panel, terms: Terms, network: Network | None = None) ->
         error = own_traceback(raised)
     points = np.array(proposals, np.int32).reshape(-1, len(terms.space))
     distinct, rows = np.unique(points, axis=0, return_inverse=True)
-    accepted = np.flatnonzero(np.all(panel.ask("accepts", distinct), axis=0)[rows.ravel()])
+    accepted = np.flatnonzero(panel.all_accept(distinct)[rows.ravel()])
     return Minutes(
         points,
-        np.column_stack(panel.ask("utilities", distinct))[rows.ravel()],
+        panel.utilities(distinct)[rows.ravel()],
         int(accepted[-1]) if len(accepted) and error is None else None,
-        np.array(panel.ask("best_utility")),
+        panel.best_utilities(),
         error,
         now() - started,
     )

@@ -25,7 +25,7 @@ class Anneal(Mediator):
             drafts, issues = np.tile(text, (_BALLOT, 1)), rng.integers(len(sizes), size=_BALLOT)
             steps = rng.integers(1, np.maximum(sizes[issues], 2))
             drafts[np.arange(_BALLOT), issues] = (text[issues] + steps) % sizes[issues]
-            tallies = np.sum(hearing.panel.ask("votes", np.vstack((text, drafts))), axis=0)
+            tallies = hearing.panel.summed_votes(text, drafts)
             passed = np.flatnonzero(tallies >= -temperature * rng.exponential(size=_BALLOT))
             text = drafts[passed[0]] if len(passed) else text
             yield text

@@ -19,12 +19,12 @@ class BundleMediator(Mediator):
     default_rounds = 10
 
     def proposals(self, hearing: Hearing) -> Iterator[Point]:
-        answers = hearing.panel.ask("bids", None, 0.0)
+        _, bundles = hearing.panel.bids()
         for round_ in range(1, hearing.rounds + 1):
-            proposal = self.centre([bundle for _, bundle in answers], hearing)
+            proposal = self.centre(bundles, hearing)
             yield proposal
-            answers = hearing.panel.ask("bids", proposal, round_ / hearing.rounds)
-            if all(accepted for accepted, _ in answers):
+            all_accept, bundles = hearing.panel.bids(proposal, round_ / hearing.rounds)
+            if all_accept:
                 return
 
     def centre(self, bundles: list[Point], hearing: Hearing) -> Point:

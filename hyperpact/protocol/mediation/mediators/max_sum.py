@@ -7,11 +7,11 @@ import numpy as np
 
 from hyperpact.model.graph import Floats, additive
 from hyperpact.model.space import Point
-from hyperpact.protocol.mediation.mediator import Hearing, Mediator, Network
-from hyperpact.protocol.mediation.mediators.climbing import Climbers
-from hyperpact.protocol.mediation.mediators.shortlist import Shortlist
-from hyperpact.protocol.mediation.mediators.sieve import acceptable_points, can_sieve
-from hyperpact.protocol.mediation.mediators.ties import evened
+from hyperpact.protocol.mediation.mediator import Hearing, Mediator, NodeSearch
+from hyperpact.protocol.mediation.mediators.elite import EliteSet
+from hyperpact.protocol.mediation.mediators.exhaustive import acceptable_points, can_enumerate
+from hyperpact.protocol.mediation.mediators.local_search import LocalSearch
+from hyperpact.protocol.mediation.mediators.ties import break_ties
 from hyperpact.search import max_sum
 from hyperpact.search.kernels.layout import lay_out
 from hyperpact.search.kernels.sweep import UpdateRule
@@ -19,45 +19,47 @@ from hyperpact.search.kernels.sweep import UpdateRule
 _RUN_LENGTH = 12
 _MOST_RUNS = 5
 _PARTY_RUNS = 100  # More parties get fewer runs: their sum is smoother.
-_NETWORK_RUNS = 3
+_NODE_RUNS = 3
 _NOISE = 1e-4
 _WEIGHT_STEP = 0.3
-# Climbing ends after so many rounds without progress. A minimum has the most local optima.
+# Local search ends after so many rounds without progress. A minimum has the most local optima.
 _PATIENCE = {"sum": 30, "nash": 30, "min": 75}
 _ATTEMPTS = 4
-
-
-class MaxSum(Mediator):
-    """Max-sum among the parties' agents, then local search on the exact objective."""
-
-    default_rounds = 1000
-
-    def proposals(self, hearing: Hearing) -> Iterator[Point]:
-        shortlist = Shortlist(hearing.objective, len(hearing.space))
-        for points, utilities in _candidates(hearing, shortlist):
-            shortlist.add(points, utilities)
-            yield shortlist.points[0]
 
 
 Candidates = Iterator[tuple[Point, Floats]]
 """For each round, some contracts and their utilities."""
 
 
-def _candidates(hearing: Hearing, shortlist: Shortlist) -> Candidates:
-    for _ in range(_ATTEMPTS):
-        runs = _on_network(hearing, hearing.network) if hearing.network else _pass_messages(hearing)
-        yield from itertools.islice(runs, (hearing.rounds + 1) // 2)
-        yield from _climb(hearing, shortlist)
-        if shortlist.has_deal:
-            yield from evened(hearing, shortlist)
-            return
-        if can_sieve(hearing.space):
-            for points in acceptable_points(hearing, shortlist.utilities):
-                yield points, hearing.utilities(points)
-            return
+class MaxSum(Mediator):
+    """Max-sum among the parties' agents, then local search on the objective, then the breaking of ties."""
+
+    default_rounds = 1000
+
+    def proposals(self, hearing: Hearing) -> Iterator[Point]:
+        elite = EliteSet(hearing.objective, len(hearing.space))
+        for points, utilities in self.candidates(hearing, elite):
+            elite.add(points, utilities)
+            yield elite.points[0]
+
+    def candidates(self, hearing: Hearing, elite: EliteSet) -> Candidates:
+        """The phases in turn. `elite` has taken in each round's contracts before the next."""
+        for _ in range(_ATTEMPTS):
+            search = hearing.node_search
+            runs = _on_nodes(hearing, search) if search else pass_messages(hearing)
+            yield from itertools.islice(runs, (hearing.rounds + 1) // 2)
+            yield from search_locally(hearing, elite)
+            if elite.has_deal:
+                yield from break_ties(hearing, elite)
+                return
+            if can_enumerate(hearing.space):
+                for points in acceptable_points(hearing, elite.utilities):
+                    yield points, hearing.utilities(points)
+                return
 
 
-def _pass_messages(hearing: Hearing) -> Candidates:
+def pass_messages(hearing: Hearing) -> Candidates:
+    """Max-sum on a weighted sum of utilities. The agents hold the constraints, and we hold the issues."""
     space, weights = hearing.space, hearing.objective.shares
     issues = max_sum.MaxSum(lay_out(additive(space.sizes, np.zeros(space.starts[-1]))))
     for _ in range(np.clip(_PARTY_RUNS // len(weights), 1, _MOST_RUNS)):
@@ -66,9 +68,7 @@ def _pass_messages(hearing: Hearing) -> Candidates:
         for round_ in range(_RUN_LENGTH):
             issues.iterate(UpdateRule(), max_sum.REINFORCEMENT * round_ / _RUN_LENGTH)
             beliefs = issues.beliefs
-            total = np.sum(
-                hearing.panel.ask("message", beliefs, damping, round_ == 0, each=weights.tolist()), 0
-            )
+            total = hearing.panel.summed_messages(beliefs, damping, round_ == 0, weights)
             issues.beliefs, heard = beliefs + total - heard, total
             points = issues.decode()[None]
             utilities = hearing.utilities(points)
@@ -76,10 +76,11 @@ def _pass_messages(hearing: Hearing) -> Candidates:
             weights = _reweighted(hearing, weights, utilities[0])
 
 
-def _on_network(hearing: Hearing, network: Network) -> Candidates:
+def _on_nodes(hearing: Hearing, search: NodeSearch) -> Candidates:
+    """The same with an actor for each node, where the weights change only between whole runs."""
     weights = hearing.objective.shares
-    for _ in range(_NETWORK_RUNS):
-        points = network(weights)
+    for _ in range(_NODE_RUNS):
+        points = search(weights)
         utilities = hearing.utilities(points)
         yield points, utilities
         last, weights = weights, _reweighted(hearing, weights, utilities[0])
@@ -103,10 +104,11 @@ def _reweighted(hearing: Hearing, weights: Floats, utilities: Floats) -> Floats:
     return stepped / stepped.mean()
 
 
-def _climb(hearing: Hearing, shortlist: Shortlist) -> Candidates:
-    climbers, stalled, patience = Climbers(hearing, shortlist), 0, _PATIENCE[hearing.objective.name]
+def search_locally(hearing: Hearing, elite: EliteSet) -> Candidates:
+    """Iterated local search, until the best contract stops improving."""
+    search, stalled, patience = LocalSearch(hearing, elite), 0, _PATIENCE[hearing.objective.name]
     while stalled < patience:
-        best = shortlist.utilities[0]
-        yield climbers.look()
-        climbers.move()
-        stalled = stalled + 1 if np.array_equal(best, shortlist.utilities[0]) else 0
+        best = elite.utilities[0]
+        yield search.evaluate()
+        search.move()
+        stalled = stalled + 1 if np.array_equal(best, elite.utilities[0]) else 0

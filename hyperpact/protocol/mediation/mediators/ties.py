@@ -1,16 +1,17 @@
 """Among contracts that tie on the objective, moving to the most even one.
 
-Climbers see a tie as flat ground, and their single precision cannot tell the last steps of a wide issue.
+Local search sees a tie as a plateau, and cannot tell the last steps of a wide issue from rounding.
 """
 
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hyperpact.model.graph import Floats, Indices
 from hyperpact.model.space import Point
 from hyperpact.protocol.mediation.mediator import Hearing
-from hyperpact.protocol.mediation.mediators.shortlist import Shortlist
+from hyperpact.protocol.mediation.mediators.elite import EliteSet
 from hyperpact.protocol.welfare import acceptable, evenness_keys
 
 _PRECISION = 1e-6  # Of the changes that agents tell, in utility.
@@ -18,14 +19,14 @@ _MOST_NUMBERS = 300_000  # In the pairs of moves from one contract.
 _CHECKED = 16  # The candidates whose exact utilities are asked for, from each contract.
 
 
-def evened(hearing: Hearing, shortlist: Shortlist) -> Iterator[tuple[Point, Floats]]:
+def break_ties(hearing: Hearing, elite: EliteSet) -> Iterator[tuple[Point, Floats]]:
     """Contracts one or two moves from the best few, with their utilities, for as long as the best changes."""
     before = np.zeros(0)
-    while shortlist.has_deal and not np.array_equal(before, shortlist.utilities[0]):
-        before, welfare = shortlist.utilities[0], hearing.objective.welfare(shortlist.utilities)
-        starts = shortlist.points[welfare >= welfare[0] - _PRECISION]
+    while elite.has_deal and not np.array_equal(before, elite.utilities[0]):
+        before, welfare = elite.utilities[0], hearing.objective.welfare(elite.utilities)
+        starts = elite.points[welfare >= welfare[0] - _PRECISION]
         starts = starts[: max(1, _MOST_NUMBERS // (len(before) * hearing.space.starts[-1]))]
-        utilities, changes = map(np.array, zip(*hearing.panel.ask("nearby", starts), strict=True))
+        utilities, changes = hearing.panel.nearby(starts)
         points = np.vstack(
             [_candidates(hearing, start, utilities[:, k], changes[:, k].T) for k, start in enumerate(starts)]
         )
@@ -33,7 +34,7 @@ def evened(hearing: Hearing, shortlist: Shortlist) -> Iterator[tuple[Point, Floa
             yield points, hearing.utilities(points)
 
 
-def _candidates(hearing: Hearing, start: Point, utilities: Floats, changes: Floats) -> Point:
+def _candidates(hearing: Hearing, start: Point, utilities: Floats, changes: NDArray) -> Point:
     """The most even of the contracts that seem to tie with `start`. `changes` has a row for each move."""
     space, objective = hearing.space, hearing.objective
 

@@ -9,7 +9,7 @@ from hyperpact.protocol.welfare import Objective, acceptable
 _LENGTH = 16
 
 
-class Shortlist:
+class EliteSet:
     """Contracts with different utilities, best first."""
 
     def __init__(self, objective: Objective, issue_count: int) -> None:
