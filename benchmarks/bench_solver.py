@@ -20,11 +20,11 @@ ROOT = Path(__file__).parents[1]
 FIRST_SEED = 7000  # The defaults were tuned on seeds below 1000.
 # Size, graphs, and the multiples of our time that the annealer gets.
 RACES = [
-    ((40, 100, 5), 100, (100,)),
-    ((100, 500, 5), 20, (100,)),
-    ((1000, 5000, 5), 3, (100,)),
-    ((50, 1000, 5), 20, (2, 10)),
-    ((200, 2000, 10), 8, (2, 10)),
+    ((40, 100, 5), 100, (1, 10, 100)),
+    ((100, 500, 5), 20, (1, 10, 100)),
+    ((1000, 5000, 5), 3, (1, 10, 100)),
+    ((50, 1000, 5), 20, (1, 10)),
+    ((200, 2000, 10), 8, (1, 10)),
 ]
 COOLINGS = [Cooling(), Cooling(0.6, 0.12), Cooling(0.33, 0.17)]
 
@@ -36,7 +36,13 @@ def fresh_party(size, seed):
 
 def annealer():
     print_heading(
-        "Graph", "Graphs", "Our time", "Our mean", "Annealer's time", "Its mean", "We win / tie / lose"
+        "Graph",
+        "Graphs",
+        "Our time",
+        "Our mean",
+        "Annealer's time",
+        "Its share of ours",
+        "We win / tie / lose",
     )
     hp.solve(fresh_party((40, 100, 5), 0), method="anneal")
     for size, count, multiples in RACES:
@@ -58,7 +64,7 @@ def annealer():
                 f"{1000 * seconds:.2g} ms",
                 f"{ours.mean():,.2f}",
                 f"{multiple} times",
-                f"{theirs.mean():,.2f}",
+                f"{theirs.mean() / ours.mean():.3%}",
             )
             print_row(str(size), str(count), *figures, score)
 

@@ -12,7 +12,7 @@ from hyperpact.preferences.queries import ListedQueries
 from hyperpact.search.budget import Budget
 from hyperpact.search.kernels.layout import Layout
 from hyperpact.search.kernels.scoring import value_of, values_of
-from hyperpact.search.queries.diverse import peaks_around, tries_apart
+from hyperpact.search.queries.diverse import other_local_optima, tries_apart
 from hyperpact.search.queries.k_best import descending, first_apart
 
 T = TypeVar("T")
@@ -49,7 +49,7 @@ def _nearest(layout: Layout, best: Point, top: int, budget: Budget) -> Point:
     started = budget.elapsed
     points = np.array(list(itertools.islice(descending(layout, [best]), top)))
     least, descent_seconds = values_of(layout, points).min(), budget.elapsed - started
-    peaks = peaks_around(layout, best, value_of(layout, best) - least)
+    peaks = other_local_optima(layout, best, value_of(layout, best) - least)
     tried = _in_time(itertools.islice(peaks, _PEAK_SLOTS // (layout.slots + 1)), budget, descent_seconds)
     higher = [peak for peak in tried if value_of(layout, peak) > least]
     return np.array(list(itertools.islice(descending(layout, [best, *higher]), top))) if higher else points

@@ -17,9 +17,9 @@ from hyperpact.search.kernels.layout import Layout, lay_out, restricted
 from hyperpact.search.kernels.rng import rng_from
 from hyperpact.search.kernels.scoring import value_of, values_of
 from hyperpact.search.queries.above_level import best_above
-from hyperpact.search.queries.diverse import peaks_around
+from hyperpact.search.queries.diverse import other_local_optima
 from hyperpact.search.queries.k_best import descending, points_at
-from hyperpact.search.queries.sampling import wander
+from hyperpact.search.queries.sampling import sample_band
 from hyperpact.search.solver import search
 
 _SAMPLE_TRIES = 8
@@ -133,18 +133,18 @@ class SearchedQueries(Queries):
         super().__init__(party)
         best = party.optimum.point
         peaks = itertools.islice(
-            peaks_around(party.layout, best, 0.0), _PEAK_SLOTS // (party.layout.slots + 1)
+            other_local_optima(party.layout, best, 0.0), _PEAK_SLOTS // (party.layout.slots + 1)
         )
         self._peaks = np.array(list({peak.tobytes(): peak for peak in (best, *peaks)}.values()))
         self._peaks = self._peaks[np.argsort(-party.function.scores(self._peaks), kind="stable")]
         self._peak_utilities = party.utilities(self._peaks)
 
     def sample_points(self, low: float, high: float, count: int, rng: Generator) -> Point:
-        points, utilities = self._wander(low, high, count, rng)
+        points, utilities = self._sample_band(low, high, count, rng)
         return points[(low <= utilities) & (utilities <= high)]
 
     def just_above(self, level: float, rng: Generator) -> Contract:
-        points, utilities = self._wander(level, level, 2, rng)
+        points, utilities = self._sample_band(level, level, 2, rng)
         if not (utilities >= level).any():
             return self._best.copy()
         return self._space.contract_at(points[np.where(utilities >= level, utilities, np.inf).argmin()])
@@ -174,13 +174,15 @@ class SearchedQueries(Queries):
             value, nudge = value + nudge, 2 * nudge
         return min(value, value_of(party.layout, self._peaks[0]))
 
-    def _wander(self, low: float, high: float, count: int, rng: Generator) -> tuple[Point, Floats]:
+    def _sample_band(self, low: float, high: float, count: int, rng: Generator) -> tuple[Point, Floats]:
         party, starts = self._party, self._peaks[self._peak_utilities >= low]
         if not len(starts):
             return starts, np.zeros(0)
         ceiling = math.inf if high >= 1 and party.cap else party.score_at(high)
         state = rng_from(rng.integers(2**63))
-        points = wander(party.layout, rng.permutation(starts), self._least_value(low), ceiling, count, state)
+        points = sample_band(
+            party.layout, rng.permutation(starts), self._least_value(low), ceiling, count, state
+        )
         return points, party.capped(party.function.scores(points))
 
 

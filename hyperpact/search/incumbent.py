@@ -1,4 +1,4 @@
-"""Where a search stands: its best contract, its bound, and how both came about."""
+"""The incumbent (the best contract so far), the upper bound, and the history of both."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from hyperpact.search.kernels.layout import Layout
 from hyperpact.search.kernels.scoring import score
 from hyperpact.search.kernels.sweep import decode
 
-_SWEEP_COST = 4  # A first guess at a sweep's time, against that of setting out.
+_SWEEP_COST = 4  # A first guess at a sweep's time, against that of the first incumbent.
 
 
 class Progress(NamedTuple):
@@ -31,7 +31,7 @@ class SearchResult(NamedTuple):
     trace: tuple[Progress, ...]
 
     def shifted(self, by: float) -> "SearchResult":
-        """The same, were every contract worth so much more."""
+        """The result with a constant added to every value and bound."""
         if not by:
             return self
         trace = tuple(Progress(seconds, value + by, bound + by) for seconds, value, bound in self.trace)
@@ -40,12 +40,12 @@ class SearchResult(NamedTuple):
 
 @register_jitable
 def to_beat(value: float, rounding: float, whole: bool) -> float:
-    """A bound up to this leaves no room for a contract that is better than `value`."""
+    """The highest bound that still proves `value` optimal."""
     return value + (max(0.99 - rounding, rounding) if whole else rounding)
 
 
 @kernel
-def _set_out(layout: Layout) -> tuple[Point, float, float, float]:
+def _first_incumbent(layout: Layout) -> tuple[Point, float, float, float]:
     point = np.empty(len(layout.issues), np.int32)
     decode(layout, layout.unary, point)
     return point, score(layout, point), ceiling(layout), factor_scale_of(layout)
@@ -56,7 +56,7 @@ class Incumbent:
         self.layout = layout
         self.budget = budget
         started = budget.elapsed
-        self.point, self.value, self.bound, self.factor_scale = _set_out(layout)
+        self.point, self.value, self.bound, self.factor_scale = _first_incumbent(layout)
         self.updates = 0  # Of single constraints.
         self._trace = [Progress(budget.elapsed, self.value, self.bound)]
         budget.sweep_seconds = max(_SWEEP_COST * (self._trace[0].seconds - started), 1e-7)
@@ -83,6 +83,7 @@ class Incumbent:
             self._trace.append(Progress(self.budget.elapsed, value, self.bound))
 
     def limit(self, bound: float) -> None:
+        """Keep the upper bound if it is the lowest yet."""
         if bound < self.bound:
             self.bound = bound
             self._trace.append(Progress(self.budget.elapsed, self.value, bound))

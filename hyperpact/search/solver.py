@@ -6,7 +6,7 @@ import numpy as np
 
 from hyperpact.search.budget import Budget
 from hyperpact.search.exact.branch_and_bound import BranchAndBound
-from hyperpact.search.exact.dual_bound import Dual
+from hyperpact.search.exact.dual_bound import DualBound
 from hyperpact.search.exact.trees import solve_forest
 from hyperpact.search.incumbent import Incumbent, SearchResult
 from hyperpact.search.kernels.layout import Layout
@@ -22,9 +22,9 @@ _FEWEST_SWEEPS, _MOST_SWEEPS, _MOST_SLOTS = 40, 125, 500_000_000
 _ANNEALING_SWEEPS_PER_SWEEP = 16
 _COOLING = Cooling()
 _PROOF_SHARE = 4  # Sweeps for a proof, for each sweep of the search.
-# A proof is tried unasked, for a moment: in a small space, in a small graph of whole numbers, or where the
+# A proof is tried unasked, briefly: in a small space, in a small graph of whole numbers, or where the
 # bound is already close.
-_SMALL_SPACE, _CLOSE_BOUND, _MOMENT_SLOTS = 1e6, 0.02, 1_500_000
+_SMALL_SPACE, _CLOSE_BOUND, _TRIAL_SLOTS = 1e6, 0.02, 1_500_000
 _SMALL_SLOTS = 10_000  # In a graph this small, a proof also gets half of any time that is left over.
 
 
@@ -55,7 +55,7 @@ def search_by_annealing(
 ) -> SearchResult:
     incumbent = _incumbent(layout, seconds, prove)
     if incumbent.goes_on:
-        dual = Dual(incumbent)
+        dual = DualBound(incumbent)
         dual.tighten(incumbent.budget.affordable(_BOUNDING_SWEEPS, 0.02))
         sweeps = _ANNEALING_SWEEPS_PER_SWEEP * _fixed_sweeps(layout) if seconds is None else None
         anneal(incumbent, seed, sweeps, 1 / (1 + _PROOF_SHARE) if prove else 1.0, cooling)
@@ -70,7 +70,7 @@ def proved_from(layout: Layout, found: SearchResult, seconds: float) -> SearchRe
     incumbent.offer(found.point, found.value)
     incumbent.limit(found.bound)
     if not incumbent.proved:
-        BranchAndBound(incumbent, Dual(incumbent).messages).advance(2**62)
+        BranchAndBound(incumbent, DualBound(incumbent).messages).advance(2**62)
     more, before = incumbent.found(), found.trace[-1].seconds
     last = more.trace[-1]._replace(seconds=before + more.trace[-1].seconds)
     return more._replace(sweeps=found.sweeps + more.sweeps, trace=(*found.trace, last))
@@ -90,7 +90,7 @@ def _incumbent(layout: Layout, seconds: float | None, prove: bool) -> Incumbent:
 
 def _found(incumbent: Incumbent) -> SearchResult:
     if incumbent.bound == math.inf:  # Only messages can bound a user's own kind, however late it is.
-        incumbent.limit(Dual(incumbent).after(1))
+        incumbent.limit(DualBound(incumbent).after(1))
     return incumbent.found()
 
 
@@ -99,7 +99,7 @@ def _fixed_sweeps(layout: Layout) -> int:
 
 
 def _has_time_for_a_run(incumbent: Incumbent) -> bool:
-    """Where that is in doubt it climbs first, so that there is a fair contract in any case."""
+    """Whether a run of max-sum fits. If that is in doubt, local search first secures a fair contract."""
     budget, sweep_seconds = incumbent.budget, incumbent.budget.sweep_seconds
     needed = _SETTING_UP_SWEEPS * sweep_seconds
     # The cost of fresh memory for a large graph is hard to foresee.
@@ -112,11 +112,11 @@ def _has_time_for_a_run(incumbent: Incumbent) -> bool:
 def _pass_messages(incumbent: Incumbent, multi_start: MultiStart, prove: bool) -> None:
     budget, layout, settings = incumbent.budget, incumbent.layout, runs()
     multi_start.run(next(settings), share=0.7)
-    dual = Dual(incumbent)
+    dual = DualBound(incumbent)
     dual.tighten(budget.affordable(_BOUNDING_SWEEPS, 0.2))
-    moment = budget.affordable(_MOMENT_SLOTS // layout.slots, 0.5)
-    if moment > _BOUNDING_SWEEPS and not incumbent.proved and _looks_provable(incumbent):
-        BranchAndBound(incumbent, dual.messages).advance(moment)
+    trial = budget.affordable(_TRIAL_SLOTS // layout.slots, 0.5)
+    if trial > _BOUNDING_SWEEPS and not incumbent.proved and _looks_provable(incumbent):
+        BranchAndBound(incumbent, dual.messages).advance(trial)
     idle = 0
     while incumbent.goes_on and idle < _PATIENCE and incumbent.sweeps < _fixed_sweeps(layout):
         idle = 0 if multi_start.run(next(settings)) else idle + 1

@@ -78,7 +78,7 @@ class Shard:
         offsets = count * np.arange(part.copies)[:, None]
         self._linked = {other: (offsets + issues).ravel() for other, issues in part.links.items()}
         self._links = {other: Link(layout.issues[issues]) for other, issues in self._linked.items()}
-        # Issues that no neighbour hears of. A link that leads nowhere shows whether they still change.
+        # A link to nobody shows whether the issues that no neighbour shares are still changing.
         interior = self._owned.copy()
         for issues in self._linked.values():
             interior[issues] = False
@@ -103,7 +103,10 @@ class Shard:
             self._beliefs[self._beliefs > -np.inf] = 0
 
     def step(self, progress: float | None) -> bool:
-        """One step. If it ends a round, `progress` is from 0 to 1. True if it wants another without delta."""
+        """Take a step, and say whether another is needed even if no packet comes.
+
+        `progress`, from 0 to 1, is given only for a step that ends a round.
+        """
         if self._task.phase == Phase.POLISH:
             return self._polish(may_move=progress is not None)
         if self._task.phase == Phase.BOUND:
@@ -160,7 +163,7 @@ class Shard:
         self._beliefs += self._own
 
     def _polish(self, may_move: bool) -> bool:
-        """Beliefs are what each value would earn now. Half the issues that could gain move."""
+        """A round of parallel ICM: beliefs are conditional scores, and half the issues that gain move."""
         if not np.array_equal(self._scored, self._point):
             gains = np.zeros(len(self._own))
             gains[unpadded(self._layout)] = move_gains(self._layout, self._point)

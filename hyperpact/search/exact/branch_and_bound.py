@@ -23,28 +23,28 @@ _OPEN = 0
 _LISTED_CELLS = 16
 _STALLED = 0.15  # It branches when a sweep closes less than this share of the gap.
 
-_CURSOR = np.dtype([("part", np.int64), ("depth", np.int64), ("last_bound", np.float64)])
+_CURSOR = np.dtype([("component", np.int64), ("depth", np.int64), ("last_bound", np.float64)])
 
 
-class _Tree(NamedTuple):
+class _SearchTree(NamedTuple):
     cursor: Records
     split: Indices  # Per depth, from 1: the issue that it branched on.
     levels: NDArray[np.int32]
     messages: Floats
     beliefs: Floats
-    slack: Floats  # Per issue.
-    guess: Point
+    duality_gap: Floats  # Per issue.
+    decoded: Point
     best: Point
 
 
 class BranchAndBound:
     def __init__(self, incumbent: Incumbent, messages: Floats) -> None:
-        """It starts from the `messages` of a dual."""
+        """Start from the `messages` of a `DualBound`."""
         layout = incumbent.layout
         self._incumbent = incumbent
         self._credit = 0  # Updates carried over, so that the result does not depend on the slices.
-        self._parts = components_of(layout)
-        self._tree = _Tree(
+        self._components = components_of(layout)
+        self._tree = _SearchTree(
             np.array([(0, 0, np.inf)], _CURSOR),
             np.zeros(len(layout.unary) + 1, np.int64),
             np.zeros(len(layout.unary), np.int32),
@@ -59,16 +59,16 @@ class BranchAndBound:
         incumbent, layout, tree = self._incumbent, self._incumbent.layout, self._tree
         for part in incumbent.budget.slices(sweeps):
             updates = self._credit + len(part) * len(layout.constraints)
-            self._credit = _explore(layout, self._parts, tree, incumbent.point, updates)
+            self._credit = _explore(layout, self._components, tree, incumbent.point, updates)
             incumbent.updates += updates - self._credit
             incumbent.offer(tree.best, value_of(layout, tree.best))
-            if tree.cursor[0]["part"] == len(self._parts.first_issue) - 1:
+            if tree.cursor[0]["component"] == len(self._components.first_issue) - 1:
                 incumbent.limit(incumbent.value)
                 return
 
 
 @inner
-def _worth(layout: Layout, issues: Order, order: Order, point: Point) -> float:
+def _component_value(layout: Layout, issues: Order, order: Order, point: Point) -> float:
     value = 0.0
     for i in issues:
         value += layout.unary[layout.issues[i].at + point[i]]
@@ -78,17 +78,19 @@ def _worth(layout: Layout, issues: Order, order: Order, point: Point) -> float:
 
 
 @inner
-def _adopt(layout: Layout, issues: Order, order: Order, tree: _Tree, point: Point, value: float) -> float:
-    """Make `point` the part's best contract if it is worth more than `value`, and return the larger."""
-    worth = _worth(layout, issues, order, point)
-    for i in issues[: len(issues) if worth > value else 0]:
+def _update_incumbent(
+    layout: Layout, issues: Order, order: Order, tree: _SearchTree, point: Point, value: float
+) -> float:
+    """Make `point` the component's incumbent if it is worth more than `value`, and return the larger."""
+    found = _component_value(layout, issues, order, point)
+    for i in issues[: len(issues) if found > value else 0]:
         tree.best[i] = point[i]
-    return max(worth, value)
+    return max(found, value)
 
 
 @inner
-def _node_bound(layout: Layout, issues: Order, order: Order, tree: _Tree) -> float:
-    """Sweep once over the open values, and make a guess from the beliefs."""
+def _node_bound(layout: Layout, issues: Order, order: Order, tree: _SearchTree) -> float:
+    """Bound the current node by one sweep of MPLP over its open values, and decode a contract."""
     for i in issues:
         issue = layout.issues[i]
         for x in range(issue.size):
@@ -105,14 +107,14 @@ def _node_bound(layout: Layout, issues: Order, order: Order, tree: _Tree) -> flo
     sweep(layout, order, tree.messages, tree.beliefs, tree.beliefs, UpdateRule(0.0, 1.0, True, _LISTED_CELLS))
     bound = 0.0
     for i in issues:
-        tree.guess[i] = top_position(tree.beliefs, layout.issues[i].at, layout.issues[i].width)
-        bound += tree.beliefs[layout.issues[i].at + tree.guess[i]]
+        tree.decoded[i] = top_position(tree.beliefs, layout.issues[i].at, layout.issues[i].width)
+        bound += tree.beliefs[layout.issues[i].at + tree.decoded[i]]
     return bound
 
 
 @inner
-def _close_hopeless(layout: Layout, issues: Order, tree: _Tree, gap: float) -> None:
-    """Close each value whose choice alone would bring the bound down by the gap."""
+def _prune_values(layout: Layout, issues: Order, tree: _SearchTree, gap: float) -> None:
+    """Close each value that cannot beat the incumbent: choosing it lowers the bound by over `gap`."""
     for i in issues:
         issue = layout.issues[i]
         least = top_score(tree.beliefs, issue.at, issue.width) - gap
@@ -122,7 +124,7 @@ def _close_hopeless(layout: Layout, issues: Order, tree: _Tree, gap: float) -> N
 
 
 @inline
-def _open_count(layout: Layout, tree: _Tree, i: int) -> int:
+def _open_count(layout: Layout, tree: _SearchTree, i: int) -> int:
     count = 0
     for k in range(layout.issues[i].at, layout.issues[i].at + layout.issues[i].size):
         count += tree.levels[k] == _OPEN
@@ -130,27 +132,27 @@ def _open_count(layout: Layout, tree: _Tree, i: int) -> int:
 
 
 @inner
-def _most_in_doubt(layout: Layout, issues: Order, order: Order, tree: _Tree) -> int:
-    """The undecided issue whose constraints promise the guess most above what they pay it, or -1."""
+def _branching_issue(layout: Layout, issues: Order, order: Order, tree: _SearchTree) -> int:
+    """Choose the branching issue: the undecided one with the largest local duality gap, or else -1."""
     for i in issues:
-        tree.slack[i] = 0.0
+        tree.duality_gap[i] = 0.0
     for c in order:
         constraint = layout.constraints[c]
-        slack = -paid(layout, constraint, tree.guess)
+        duality_gap = -paid(layout, constraint, tree.decoded)
         for e in range(constraint.first, constraint.end):
-            slack += tree.messages[layout.edges[e].slot + tree.guess[layout.edges[e].issue]]
+            duality_gap += tree.messages[layout.edges[e].slot + tree.decoded[layout.edges[e].issue]]
         for e in range(constraint.first, constraint.end):
-            tree.slack[layout.edges[e].issue] += slack
+            tree.duality_gap[layout.edges[e].issue] += duality_gap
     chosen, most = np.int64(-1), -np.inf
     for i in issues:
-        if tree.slack[i] > most and _open_count(layout, tree, i) > 1:
-            chosen, most = np.int64(i), tree.slack[i]
+        if tree.duality_gap[i] > most and _open_count(layout, tree, i) > 1:
+            chosen, most = np.int64(i), tree.duality_gap[i]
     return int(chosen)
 
 
 @inner
-def _branch(layout: Layout, tree: _Tree, i: int) -> None:
-    """Cut the issue's open values where its messages change most, and go into the side of the guess."""
+def _branch(layout: Layout, tree: _SearchTree, i: int) -> None:
+    """Split the issue's open values where its messages change most, and enter the decoded value's side."""
     issue, cursor = layout.issues[i], tree.cursor[0]
     cut, sharpest, previous = 0, -1.0, -1
     for x in range(0, issue.size):
@@ -165,12 +167,12 @@ def _branch(layout: Layout, tree: _Tree, i: int) -> None:
     cursor.depth += 1
     tree.split[cursor.depth] = i
     for x in range(issue.size):
-        if tree.levels[issue.at + x] == _OPEN and (x < cut) != (tree.guess[i] < cut):
+        if tree.levels[issue.at + x] == _OPEN and (x < cut) != (tree.decoded[i] < cut):
             tree.levels[issue.at + x] = 2 * cursor.depth
 
 
 @inner
-def _backtrack(layout: Layout, issues: Order, tree: _Tree) -> None:
+def _backtrack(layout: Layout, issues: Order, tree: _SearchTree) -> None:
     """Go to the other side of the last branch, which then takes its parent's place."""
     cursor = tree.cursor[0]
     for i in issues:
@@ -184,32 +186,36 @@ def _backtrack(layout: Layout, issues: Order, tree: _Tree) -> None:
 
 
 @kernel
-def _explore(layout: Layout, parts: Components, tree: _Tree, known: Point, updates: int) -> int:
+def _explore(layout: Layout, components: Components, tree: _SearchTree, known: Point, updates: int) -> int:
     """Spend about so many constraint updates, and return how many are left. `known` is a good contract."""
     cursor = tree.cursor[0]
-    while updates > 0 and cursor.part < len(parts.first_issue) - 1:
-        issues = parts.issues[parts.first_issue[cursor.part] : parts.first_issue[cursor.part + 1]]
-        order = parts.constraints[
-            parts.first_constraint[cursor.part] : parts.first_constraint[cursor.part + 1]
+    while updates > 0 and cursor.component < len(components.first_issue) - 1:
+        issues = components.issues[
+            components.first_issue[cursor.component] : components.first_issue[cursor.component + 1]
         ]
-        value = _adopt(layout, issues, order, tree, known, _worth(layout, issues, order, tree.best))
+        order = components.constraints[
+            components.first_constraint[cursor.component] : components.first_constraint[cursor.component + 1]
+        ]
+        value = _update_incumbent(
+            layout, issues, order, tree, known, _component_value(layout, issues, order, tree.best)
+        )
         while updates > 0:
             updates -= len(order)
             bound = _node_bound(layout, issues, order, tree)
-            value = _adopt(layout, issues, order, tree, tree.guess, value)
+            value = _update_incumbent(layout, issues, order, tree, tree.decoded, value)
             gap = bound - to_beat(value, layout.rounding, layout.whole)
             progress, cursor.last_bound = cursor.last_bound - bound, bound
             if gap > 0:
-                _close_hopeless(layout, issues, tree, gap)
+                _prune_values(layout, issues, tree, gap)
                 if progress > _STALLED * gap:
                     continue
             cursor.last_bound = np.inf
-            doubtful = _most_in_doubt(layout, issues, order, tree) if gap > 0 else -1
-            if doubtful >= 0:
-                _branch(layout, tree, doubtful)
+            branching = _branching_issue(layout, issues, order, tree) if gap > 0 else -1
+            if branching >= 0:
+                _branch(layout, tree, branching)
             elif cursor.depth > 0:
                 _backtrack(layout, issues, tree)
             else:
-                cursor.part += 1
+                cursor.component += 1
                 break
     return updates

@@ -1,4 +1,4 @@
-"""Upper bounds from the dual of the messages (MPLP). See docs/mathematics/search.md."""
+"""Upper bounds from the dual of the linear relaxation. See docs/mathematics/search.md."""
 
 import numpy as np
 
@@ -9,8 +9,8 @@ from hyperpact.search.kernels.layout import Layout, aligned_zeros
 from hyperpact.search.kernels.sweep import Order, UpdateRule, sweep, top_score
 
 
-class Dual:
-    """Messages that share each constraint out among its issues, whose best beliefs then add up to a bound."""
+class DualBound:
+    """An upper bound by MPLP: each constraint is shared among its issues, whose best beliefs add up to it."""
 
     def __init__(self, incumbent: Incumbent) -> None:
         self._incumbent = incumbent

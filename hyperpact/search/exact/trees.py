@@ -53,19 +53,19 @@ def _listing(layout: Layout, affordable_cells: float) -> tuple[int, float]:
 
 @kernel
 def _leaves_first(layout: Layout) -> Order:
-    """Constraints that can be plucked in turn, each joined to the rest by one issue at most."""
+    """An elimination order: each constraint shares at most one issue with those after it."""
     degrees = np.empty(len(layout.issues), np.int64)
     for i in range(len(degrees)):
         degrees[i] = layout.issues[i].end - layout.issues[i].first
     joints, order = np.zeros(len(layout.constraints), np.int64), np.empty(len(layout.constraints), np.uint32)
     for edge in layout.edges:
         joints[edge.owner] += degrees[edge.issue] > 1
-    queued = plucked = 0
+    queued = removed = 0
     for c in range(len(joints)):
         if joints[c] <= 1:
             order[queued], queued = c, queued + 1
-    while plucked < queued:
-        constraint, plucked = layout.constraints[order[plucked]], plucked + 1
+    while removed < queued:
+        constraint, removed = layout.constraints[order[removed]], removed + 1
         for e in range(constraint.first, constraint.end):
             i = layout.edges[e].issue
             degrees[i] -= 1

@@ -39,19 +39,19 @@ def send(layout: Layout, constraint: Record, bounding: bool, listed_cells: int) 
 def _send_rare(layout: Layout, constraint: Record, bounding: bool, listed_cells: int) -> None:
     kind = constraint.kind
     if kind == PENALTY:
-        _ways_out(layout, constraint)
+        _outside_messages(layout, constraint)
         _box(layout, constraint, True)
     elif kind == PIT and _open_cells(layout, constraint) > max(listed_cells, LISTED_PIT_CELLS):
         _large_pit(layout, constraint, 0.0 if bounding else constraint.height)
     elif kind <= TABLE:
-        _ways_out(layout, constraint)
+        _outside_messages(layout, constraint)
         _listed(layout, constraint)
     else:
         custom_message(int(constraint.height), layout.scratch)
 
 
 @inline
-def _box(layout: Layout, constraint: Record, has_ways_out: bool) -> None:
+def _box(layout: Layout, constraint: Record, has_outside_messages: bool) -> None:
     scratch, rows, part = layout.scratch, layout.rows, len(layout.scratch) // 3
     origin = layout.edges[constraint.first].slot
     # Sums before and after each edge leave it out without subtracting, which -inf would spoil.
@@ -72,14 +72,14 @@ def _box(layout: Layout, constraint: Record, has_ways_out: bool) -> None:
         at = edge.slot - origin
         others = before + scratch[2 * part + at + 1]
         for x in range(0, edge.width, LANES):
-            outside = load(scratch, part + at + x) if has_ways_out else splat(0.0)
+            outside = load(scratch, part + at + x) if has_outside_messages else splat(0.0)
             inside = counting(x) * edge.slope + others - load(rows, edge.row + x)
             store(scratch, part + at + x, larger(inside, outside))
         before += scratch[2 * part + at]
 
 
 @inner
-def _ways_out(layout: Layout, constraint: Record) -> None:
+def _outside_messages(layout: Layout, constraint: Record) -> None:
     """The messages from outside the box: for a value inside it, some other issue has to leave."""
     scratch, rows, part = layout.scratch, layout.rows, len(layout.scratch) // 3
     origin = layout.edges[constraint.first].slot

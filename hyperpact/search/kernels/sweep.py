@@ -104,7 +104,7 @@ def decode(layout: Layout, beliefs: Floats, point: Point) -> None:
 
 @inline
 def pin(issue: Record, beliefs: Floats, position: int) -> None:
-    """UpdateRule out every other value of the issue."""
+    """Rule out every other value of the issue."""
     for x in range(issue.size):
         if x != position:
             beliefs[issue.at + x] = -np.inf

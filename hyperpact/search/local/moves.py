@@ -40,7 +40,7 @@ def assignment_at(layout: Layout, point: Point) -> Assignment:
 
 @inner
 def recount(layout: Layout, assignment: Assignment) -> None:
-    """Catch up with a point that was overwritten."""
+    """Compute the totals afresh, after `point` was overwritten."""
     for c in range(len(layout.constraints)):
         misses, total = 0, 0.0
         for e in range(layout.constraints[c].first, layout.constraints[c].end):

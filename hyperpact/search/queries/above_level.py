@@ -16,7 +16,7 @@ _ROUNDS = 24
 
 @inner
 def _spread(layout: Layout) -> float:
-    """The order of magnitude of what is at factor_scale."""
+    """The order of magnitude of the differences between contracts' values."""
     spread = 0.0
     for issue in layout.issues:
         for x in range(1, issue.size):
@@ -37,7 +37,10 @@ def _add_unary(beliefs: Floats, layout: Layout, weight: float) -> None:
 
 @kernel
 def best_above(own: Layout, other: Layout, level: float, start: Point, rng: Rng) -> Point:
-    """Max-sum on own + weight × other, with the weight homing in on the level, which `start` must reach."""
+    """Maximise `other` among the contracts worth `level` in `own`, of which `start` must be one.
+
+    It runs max-sum on own + weight × other, and adjusts the weight until the contract is at the level.
+    """
     best, best_score, last = start.copy(), score(other, start), start.copy()
     mine, theirs = assignment_at(own, start.copy()), assignment_at(other, start.copy())
     beliefs = aligned_zeros(len(own.unary))

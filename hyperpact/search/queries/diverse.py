@@ -16,8 +16,11 @@ _PENALTY_ROUNDS = 6
 _MOST_BARRINGS = 32
 
 
-def peaks_around(layout: Layout, best: Point, margin: float) -> Iterator[Point]:
-    """For issues in turn: the best contract in which it has a value that, alone, would lose over `margin`."""
+def other_local_optima(layout: Layout, best: Point, margin: float) -> Iterator[Point]:
+    """Find local optima that single moves from `best` do not reach.
+
+    Each is the best found with one issue forced to a value that, changed alone, loses over `margin`.
+    """
     if not len(layout.constraints):
         return
     gains, ends = move_gains(layout, best), np.cumsum(layout.issues["size"], dtype=np.int64)

@@ -53,7 +53,7 @@ def _best_moves(layout: Layout, point: Point, firsts: Indices, count: int) -> li
 
 
 def descending(layout: Layout, starts: Iterable[Point]) -> Iterator[Point]:
-    """Every contract once: always the best one that is a single move from one already given, or a start.
+    """Yield every contract once, by best-first search over single moves from `starts`.
 
     The order is exact for an additive graph from its optimum. Otherwise a better contract can come late, when
     it lies on a peak that no start is on.

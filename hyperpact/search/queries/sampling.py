@@ -31,10 +31,10 @@ def _step(layout: Layout, assignment: Assignment, value: float, low: float, high
 
 
 @kernel
-def wander(layout: Layout, starts: Point, low: float, high: float, count: int, rng: Rng) -> Point:
-    """`count` contracts worth about `low` or more, as many as it can worth `high` or less.
+def sample_band(layout: Layout, starts: Point, low: float, high: float, count: int, rng: Rng) -> Point:
+    """Sample `count` contracts worth from `low` to `high`, by random walks. Some may stay above `high`.
 
-    It wanders from each of `starts`, which must be worth `low` or more, in turn.
+    The walks begin at `starts`, which must be worth `low` or more.
     """
     issues = len(layout.issues)
     points = np.empty((count, issues), np.int32)
