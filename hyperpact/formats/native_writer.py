@@ -81,14 +81,9 @@ def _listed(lines: Iterator[str]) -> Iterator[str]:
 
 
 def _settings(party: Party) -> dict[str, Any]:
-    low, high, _ = party.scale
-    numbers = {
-        "reservation": party.reservation,
-        "discount": party.discount,
-        "min_value": low,
-        "max_value": high,
-    }
-    return _plain(numbers) | ({"cap": True} if party.cap else {})
+    keys = "reservation", "discount", "min_value", "max_value", "cap"
+    values = party.reservation, party.discount, *party.ends_to_store(), True if party.cap else None
+    return {key: _plain(value) for key, value in zip(keys, values, strict=True) if value is not None}
 
 
 def _constraints(party: Party) -> Iterator[dict[str, Any]]:

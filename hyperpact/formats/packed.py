@@ -60,8 +60,8 @@ class _Party(msgspec.Struct, forbid_unknown_fields=True):
     name: str
     reservation: float
     discount: float
-    min_value: float
-    max_value: float
+    min_value: float | None
+    max_value: float | None
     cap: bool
     graph: dict[str, _Array]
 
@@ -221,12 +221,13 @@ def _stored_party(party: Party) -> dict[str, Any]:
     if party.graph.customs:
         kind = type(party.graph.customs[0].constraint).__name__
         raise InputError(f"party {party.name!r}: a file cannot hold {kind}, which is Python code")
+    low, high = party.ends_to_store()
     return {
         "name": party.name,
         "reservation": party.reservation,
         "discount": party.discount,
-        "min_value": float(party.scale.min_value),
-        "max_value": float(party.scale.max_value),
+        "min_value": low,
+        "max_value": high,
         "cap": bool(party.cap),
         "graph": {
             name: np.ascontiguousarray(getattr(party.graph, name), dtype) for name, dtype in _COLUMNS.items()

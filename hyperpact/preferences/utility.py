@@ -16,7 +16,7 @@ from hyperpact.search.value_function import ValueFunction
 
 Scores = TypeVar("Scores", float, Floats)
 
-_ROUNDING = 1e-12  # In utility.
+_ROUNDING, _STORED_ROUNDING = 1e-12, 1e-10  # In utility.
 _DEEPEST_LOSS = 8  # In `search_graph`, as a multiple of the losses that are still on the scale.
 
 
@@ -64,6 +64,13 @@ class UtilityFunction:
         """The values of utility 0 and 1. The first call may search, and refuses a scale that is empty."""
         low, high = self.scale_search.ends
         return Scale(low.value, high.value, low.exact and high.exact)
+
+    def ends_to_store(self) -> tuple[float | None, float | None]:
+        """`min_value` and `max_value` for a file. Ends that a huge constant would round are found anew."""
+        ends, origin = self.scale_search.ends, self.function.origin
+        if any(abs(end.value - origin - end.score) > _STORED_ROUNDING * self.span for end in ends):
+            return self.given_min, self.given_max
+        return float(ends[0].value), float(ends[1].value)
 
     @cached_property
     def span(self) -> float:

@@ -34,30 +34,29 @@ def check_cap(party: Party) -> None:
 
 def issue_utilities(party: Party) -> list[Floats] | None:
     """What each value of each issue adds to the utility; None if it is no sum that Genius can hold."""
-    graph, (low, high, _) = party.graph, party.scale
+    graph, span = party.function.graph, party.span
     if (graph.arity > 1).any():
         return None
-    parts, constant = [np.zeros(size) for size in graph.sizes], 0.0
+    parts, constant = [np.zeros(size) for size in graph.sizes], _offset(party)
     for number in range(len(graph)):
         if graph.first[number] < graph.first[number + 1]:
             parts[graph.issue[graph.first[number]]] += _cells(graph, number)
         elif graph.kind[number] != Kind.UNLESS:
             constant += graph.height[number]
     least = np.array([part.min() for part in parts])
-    worst = (constant + least.sum() - low) / (high - low) if high > low else 1.0
+    worst = (constant + least.sum()) / span if span else 1.0
     if worst < -_TOLERANCE:
         # Evaluations may be negative, but each issue's best must be above 0. Measuring from the best values
         # keeps a huge penalty from rounding the others.
-        best = (constant + sum(part.max() for part in parts) - low) / (high - low)
+        best = (constant + sum(part.max() for part in parts)) / span
         if best <= 0:
             return None
-        return [(part - part.max()) / (high - low) + best / len(parts) for part in parts]
+        return [(part - part.max()) / span + best / len(parts) for part in parts]
     # Share the worst utility out as the issues' own least values do.
     shares = least.clip(0) if (least > 0).any() else np.ones(len(parts))
     floors = max(worst, 0) * shares / shares.sum()
     return [
-        (part - part.min()) / (high - low or math.inf) + floor
-        for part, floor in zip(parts, floors, strict=True)
+        (part - part.min()) / (span or math.inf) + floor for part, floor in zip(parts, floors, strict=True)
     ]
 
 
@@ -85,16 +84,16 @@ def triangle_through(points: Floats, scores: Floats) -> tuple[float, float, floa
 
 def boxes(party: Party) -> Iterator[tuple[float, str, list[Side]]]:
     """The payment, INCLUDES or EXCLUDES, and the sides of boxes that sum to the raw value less min_value."""
-    graph, cell_count = party.graph, 0
+    graph, cell_count = party.function.graph, 0
     with_holes = set(graph.owner[graph.holes[:, 0]].tolist())
-    if party.scale.min_value:
-        yield -party.scale.min_value, "INCLUDES", []
+    if offset := _offset(party):
+        yield offset, "INCLUDES", []
     for number, (kind, height) in enumerate(zip(graph.kind.tolist(), graph.height.tolist(), strict=True)):
         edges = slice(graph.first[number], graph.first[number + 1])
         issues = graph.issue[edges].tolist()
         if not issues or (kind in (Kind.CUBE, Kind.UNLESS) and number not in with_holes):
             sides = list(zip(issues, graph.low[edges].tolist(), graph.high[edges].tolist(), strict=True))
-            if sides or kind != Kind.UNLESS:
+            if sides or (height and kind != Kind.UNLESS):
                 yield height, "EXCLUDES" if kind == Kind.UNLESS else "INCLUDES", sides
             continue
         cell_count += math.prod(graph.sizes[issues].tolist())
@@ -105,6 +104,11 @@ def boxes(party: Party) -> Iterator[tuple[float, str, list[Side]]]:
         cells = _cells(graph, number)
         for cell in np.argwhere(cells).tolist():
             yield float(cells[tuple(cell)]), "INCLUDES", list(zip(sorted(issues), cell, cell, strict=True))
+
+
+def _offset(party: Party) -> float:
+    """The party's constants less its min_value. Written apart, huge ones would round the rest away."""
+    return math.fsum([party.function.constant, -party.function.origin, -party.score_at(0.0)])
 
 
 def _cells(graph: Graph, number: int) -> Floats:

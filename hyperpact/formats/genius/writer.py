@@ -139,7 +139,7 @@ def _scored(domain: Domain, kind: str, utilities: Floats) -> list[str]:
 
 
 def _nonlinear(party: Party, kinds: list[str]) -> Iterator[str]:
-    space, (low, high, _) = party.space, party.scale
+    space = party.space
     for index in np.unique(party.graph.issue).tolist():
         if kinds[index] != "integer":
             raise InputError(
@@ -147,9 +147,9 @@ def _nonlinear(party: Party, kinds: list[str]) -> Iterator[str]:
                 "below 0. That takes boxes, which Genius has only for whole numbers in steps of 1, "
                 f"and {space.names[index]!r} is not such an issue"
             )
-    yield "  " + _tag("utility", ">", maxutility=high - low or 1)
+    yield "  " + _tag("utility", ">", maxutility=party.span or 1)
     yield '  <ufun type="PlainUfun" weight="1" aggregation="sum">'
-    for payment, bound, sides in boxes(party) if high > low else [(1.0, "INCLUDES", [])]:
+    for payment, bound, sides in boxes(party) if party.span else [(1.0, "INCLUDES", [])]:
         yield "    " + _tag("hyperRectangle", ">", utility=payment)
         for index, first, last in sides:
             domain = space.domains[index]
