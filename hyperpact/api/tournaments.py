@@ -16,6 +16,7 @@ from hyperpact.analysis.scores import compare, rank
 from hyperpact.api.scenarios import as_scenario
 from hyperpact.errors import InputError, positive, whole
 from hyperpact.files import PathLike, check_not_source, check_report, check_writable
+from hyperpact.preferences.penalty_notes import unclear_penalties
 from hyperpact.preferences.scenario import Scenario
 from hyperpact.protocol.negotiation.session import deadline_of
 from hyperpact.results.tournament import Tournament
@@ -75,6 +76,8 @@ def tournament(
             resumed = stored.count()
             elapsed = _play(arena, stored, ray, workers, progress)
             result = replace(_summary(stored), resumed=resumed, seconds=elapsed)
+    unclear = [f"{name}, {note}" for name, parties in seated for note in unclear_penalties(parties)]
+    result = replace(result, warnings=unclear)
     if report is not None:
         result.save_report(report)
     return result

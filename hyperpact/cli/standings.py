@@ -10,7 +10,8 @@ _MOST_FAILURES = 10
 
 
 def document(result: Tournament) -> dict[str, object]:
-    fields = {name: value for name, value in vars(result).items() if not name.startswith(("table", "game"))}
+    hidden = "table", "game", "warnings"
+    fields = {name: value for name, value in vars(result).items() if not name.startswith(hidden)}
     return fields | {"headline": result.headline}
 
 

@@ -2,6 +2,8 @@
 
 import itertools
 import reprlib
+import sys
+import traceback
 import warnings
 from collections.abc import Iterable, Iterator
 
@@ -15,10 +17,17 @@ from hyperpact.preferences.penalties import NEVER
 _MOST_NAMED = 10
 
 
+def unclear_penalties(parties: Iterable[Party]) -> list[str]:
+    """A warning for each party that has a penalty which may be a cost or may mean "never"."""
+    return [f"{party.name}: {note}" for party in parties for note in _unclear(party)]
+
+
 def warn_of_unclear_penalties(parties: Iterable[Party]) -> None:
-    for party in parties:
-        for note in _unclear(party):
-            warnings.warn(f"{party.name}: {note}", InputWarning, stacklevel=3)
+    for note in unclear_penalties(parties):
+        # Python shows a warning once for each line that causes it, which must be the caller's.
+        modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe()))
+        own = itertools.takewhile(lambda name: name.startswith(("hyperpact.", "contextlib")), modules)
+        warnings.warn(note, InputWarning, stacklevel=1 + len(list(own)))
 
 
 def penalty_notes(party: Party) -> Iterator[str]:

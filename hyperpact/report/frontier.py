@@ -1,5 +1,6 @@
 """The page of `frontier`."""
 
+from hyperpact.preferences.penalty_notes import unclear_penalties
 from hyperpact.report.outcomes import contract_table, front_plot, gains_plot, party_table, special_series
 from hyperpact.report.page import Block, Page, Table, counted
 from hyperpact.report.style import spaced
@@ -23,6 +24,7 @@ def page(result: Frontier) -> Page:
         blocks.append(_points_table(result))
     count = counted(len(result.points), "point")
     verb = "meets" if result.exact else "was found that meets"
+    unclear = unclear_penalties(scenario.parties.values())
     return Page(
         "Frontier",
         scenario.name,
@@ -37,7 +39,7 @@ def page(result: Frontier) -> Page:
             "Best welfare": sum(result.max_welfare.utilities.values()),
         },
         blocks,
-        "" if result.nash else f"No contract {verb} every reservation value.",
+        ["" if result.nash else f"No contract {verb} every reservation value.", *unclear],
     )
 
 

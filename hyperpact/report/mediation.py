@@ -7,10 +7,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from hyperpact.analysis.frontier import find_front
+from hyperpact.preferences.penalty_notes import unclear_penalties
 from hyperpact.report import outcomes
 from hyperpact.report.outcomes import Series
 from hyperpact.report.page import Block, Listing, Page, Plot, counted, duration
-from hyperpact.report.style import BLUE, DEAL, GREEN, RED, legend, spaced
+from hyperpact.report.style import BLUE, DEAL, GREEN, RED, legend, pin_far_below, spaced
 from hyperpact.results.mediation import Mediation
 
 _MOST_ROUNDS = 1000
@@ -47,7 +48,8 @@ def page(result: Mediation) -> Page:
         blocks.append(outcomes.contract_table("The contract", {"Value": result.contract}))
     columns = {"Utility": result.utilities, "Payoff": result.payoffs, "Short by": result.short}
     blocks.append(outcomes.party_table(scenario, columns))
-    return Page("Mediation", scenario.name, _summary(result), facts, blocks)
+    unclear = unclear_penalties(scenario.parties.values())
+    return Page("Mediation", scenario.name, _summary(result), facts, blocks, unclear)
 
 
 def _summary(result: Mediation) -> str:
@@ -73,6 +75,7 @@ def _draw_rounds(result: Mediation, figure: Figure) -> None:
         top.step(rows + 1, best[rows], where="post", color=GREEN, label="Best accepted so far")
         top.plot(np.flatnonzero(accepted)[-1] + 1, result.welfare, label="Agreement", **DEAL)
     top.set(ylabel=_WELFARES[result.objective], ymargin=0.1)
+    pin_far_below([top], "y", np.minimum(outcomes.reservations_of(result.scenario), 0).sum())
     bottom.stairs(accepting[rows], np.append(rows, len(accepted)) + 0.5, fill=True, color=BLUE, alpha=0.45)
     bottom.set(xlabel="Round", ylabel="Accepting", yticks=(0, len(result.scenario.parties)))
     bottom.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

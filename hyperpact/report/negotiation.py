@@ -10,13 +10,25 @@ from matplotlib.figure import Figure
 
 from hyperpact.analysis.frontier import find_front
 from hyperpact.model.graph import Floats, Indices
+from hyperpact.preferences.penalty_notes import unclear_penalties
 from hyperpact.protocol.negotiation.moves import OFFER, WALK_AWAY
 from hyperpact.protocol.negotiation.session import AGREEMENT, FAILURE
 from hyperpact.report import outcomes
 from hyperpact.report.forecasts import forecast_plots
 from hyperpact.report.outcomes import Series
 from hyperpact.report.page import Block, Listing, Page, Plot, duration
-from hyperpact.report.style import BLUE, DEAL, GREEN, RED, RESERVATION, colour, label, legend, spaced
+from hyperpact.report.style import (
+    BLUE,
+    DEAL,
+    GREEN,
+    RED,
+    RESERVATION,
+    colour,
+    label,
+    legend,
+    pin_far_below,
+    spaced,
+)
 from hyperpact.results.negotiation import Negotiation
 
 _FEW_PARTIES = 6
@@ -54,7 +66,8 @@ def page(result: Negotiation) -> Page:
         "Time": duration(result.seconds),
     }
     facts |= outcomes.distance_facts(front, result.utilities)
-    return Page("Negotiation", scenario.name, _summary(result), facts, blocks)
+    unclear = unclear_penalties(scenario.parties.values())
+    return Page("Negotiation", scenario.name, _summary(result), facts, blocks, unclear)
 
 
 def _summary(result: Negotiation) -> str:
@@ -132,6 +145,7 @@ def _draw_panels(result: Negotiation, offers: _Offers, figure: Figure) -> None:
         axes.axhline(party.reservation, label="Reservation value", **RESERVATION)
         axes.set(title=f"Worth to {label(name, 66 // columns)}", ylabel="" if judge % columns else "Utility")
         _finish(axes, result, [name])
+    pin_far_below(figure.axes, "y", outcomes.least_utility(result.scenario))
     legend(figure)
 
 
@@ -146,6 +160,7 @@ def _draw_crowd(result: Negotiation, offers: _Offers, figure: Figure) -> None:
         axes.plot(offers.times, worths, "o", ms=3, mew=0, alpha=0.7, color=shade, label=name)
     axes.set(ylabel="Utility")
     _finish(axes, result, list(result.strategies))
+    pin_far_below(figure.axes, "y", outcomes.least_utility(result.scenario))
     legend(figure)
 
 

@@ -24,8 +24,11 @@ from hyperpact.report.style import (
     PINK,
     RED,
     RESERVATION,
+    compact,
+    far_below,
     label,
     legend,
+    pin_far_below,
     spaced,
 )
 
@@ -59,6 +62,11 @@ def reservations_of(scenario: Scenario) -> Floats:
     return np.array([party.reservation for party in scenario.parties.values()])
 
 
+def least_utility(scenario: Scenario) -> float:
+    """The low end of the utilities that matter."""
+    return reservations_of(scenario).min(initial=0.0)
+
+
 def utilities_at(scenario: Scenario, points: Point) -> Floats:
     return np.column_stack([party.utilities(points) for party in scenario.parties.values()])
 
@@ -87,7 +95,7 @@ def distance_facts(front: Front, utilities: Mapping[str, float] | None) -> dict[
     }
 
 
-def front_plot(name: str, title: str, scenario: Scenario, front: Front, marks: Sequence[Series]) -> Plot:
+def front_plot(name: str, title: str, scenario: Scenario, front: Front, series: Sequence[Series]) -> Plot:
     count = len(scenario.parties)
 
     def draw(figure: Figure) -> None:
@@ -98,8 +106,10 @@ def front_plot(name: str, title: str, scenario: Scenario, front: Front, marks: S
                 x, y = view.project(reservations_of(scenario)[None])
                 axes.axvline(x[0], label="Reservation value", **RESERVATION)
                 axes.axhline(y[0], **RESERVATION)
-            for mark in [*marks, *special_series(front)]:
-                axes.plot(*view.project(mark.utilities), label=mark.name, **mark.style)
+            for one in [*series, *special_series(front)]:
+                axes.plot(*view.project(one.utilities), label=one.name, **one.style)
+            for axis in "xy":
+                pin_far_below([axes], axis, least_utility(scenario))
         legend(figure)
 
     found = "The exact front has" if front.exact else "The front is not exact: the search found"
@@ -149,18 +159,26 @@ def _draw_front(axes: Axes, view: _Projection, front: Front, others: Floats) -> 
     axes.set(xlabel=view.x, ylabel=view.y)
 
 
-def gains_plot(scenario: Scenario, marks: Sequence[Series], title: str = "Each party's gain") -> Plot:
-    """The gains over the reservation values at each of `marks`, which are single outcomes."""
+def gains_plot(scenario: Scenario, series: Sequence[Series], title: str = "Each party's gain") -> Plot:
+    """The gains over the reservation values at each of `series`, which have one outcome each."""
     names, reservations = list(scenario.parties), reservations_of(scenario)
+    floor = far_below(least_utility(scenario), max(1, *(one.utilities.max() for one in series)))
+
+    def gains_to_draw(one: Series) -> Floats:
+        return np.maximum(one.utilities[0], floor) - reservations
 
     def draw_bars(figure: Figure) -> None:
-        axes, thickness = figure.subplots(), 0.72 / len(marks)
-        for number, mark in enumerate(marks):
-            gains = mark.utilities[0] - reservations
-            places = np.arange(len(names)) + (number - (len(marks) - 1) / 2) * thickness
-            colours = mark.style.get("color") or [BLUE if gain >= 0 else RED for gain in gains]
-            bars = axes.barh(places, gains, thickness * 0.9, reservations, color=colours, label=mark.name)
-            axes.bar_label(bars, [f"{gain:+z.3f}" for gain in gains], padding=3, fontsize=8)
+        axes, thickness = figure.subplots(), 0.72 / len(series)
+        for number, one in enumerate(series):
+            gains = one.utilities[0] - reservations
+            places = np.arange(len(names)) + (number - (len(series) - 1) / 2) * thickness
+            colours = one.style.get("color") or [BLUE if gain >= 0 else RED for gain in gains]
+            bars = axes.barh(
+                places, gains_to_draw(one), thickness * 0.9, reservations, color=colours, label=one.name
+            )
+            axes.bar_label(
+                bars, ["+" * int(gain >= 0) + compact(gain) for gain in gains], padding=3, fontsize=8
+            )
         axes.vlines(
             reservations,
             np.arange(len(names)) - 0.44,
@@ -170,27 +188,30 @@ def gains_plot(scenario: Scenario, marks: Sequence[Series], title: str = "Each p
         )
         axes.set_yticks(range(len(names)), [label(name, 36) for name in names])
         low, high = axes.dataLim.intervalx
+        room = 0.1 * max(1, high - low)  # For the labels.
         axes.set(
-            xlabel="Utility", xlim=(min(0, low - 0.1), max(1, high + 0.1)), ylim=(len(names) - 0.4, -0.6)
+            xlabel="Utility", xlim=(min(0, low - room), max(1, high + room)), ylim=(len(names) - 0.4, -0.6)
         )
         axes.grid(axis="y", visible=False)
         legend(figure)
 
     def draw_curves(figure: Figure) -> None:
         axes = figure.subplots()
-        for mark in marks:
-            gains = np.sort(mark.utilities[0] - reservations)
-            edges, colour = np.arange(len(names) + 1) + 0.5, mark.style.get("color", BLUE)
-            axes.stairs(gains, edges, color=colour, baseline=None, lw=1.8, label=mark.name)
-            axes.stairs(gains, edges, color=colour, fill=True, alpha=0.15 / len(marks) ** 2)
+        for one in series:
+            gains = np.sort(gains_to_draw(one))
+            edges, colour = np.arange(len(names) + 1) + 0.5, one.style.get("color", BLUE)
+            axes.stairs(gains, edges, color=colour, baseline=None, lw=1.8, label=one.name)
+            axes.stairs(gains, edges, color=colour, fill=True, alpha=0.15 / len(series) ** 2)
         axes.axhline(0, label="Reservation value", **RESERVATION)
         axes.set(xlabel="Parties, from the least gain to the most", ylabel="Gain in utility", xmargin=0)
         legend(figure)
 
     caption = "A gain is the utility, before any discount, less the party's reservation value."
+    if any((one.utilities < floor).any() for one in series):
+        caption += f" Utilities below {floor:.3g} are cut off there."
     if len(names) > _NAMED_PARTIES:
         return Plot("gains", title, caption, draw_curves)
-    return Plot("gains", title, caption, draw_bars, 1 + len(names) * (0.14 + 0.17 * len(marks)))
+    return Plot("gains", title, caption, draw_bars, 1 + len(names) * (0.14 + 0.17 * len(series)))
 
 
 def contract_table(title: str, contracts: Mapping[str, Mapping[str, Value]]) -> Table:

@@ -106,7 +106,7 @@ class Page:
     summary: str
     facts: dict[str, object]  # Those that are None are left out.
     blocks: Sequence[Block]
-    warning: str = ""
+    warnings: Sequence[str] = ()
 
     def figures(self) -> dict[str, Figure]:
         return {block.name: block.figure() for block in self.blocks if isinstance(block, Plot)}

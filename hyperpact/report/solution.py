@@ -9,11 +9,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from hyperpact.preferences.party import Party
+from hyperpact.preferences.penalty_notes import unclear_penalties
 from hyperpact.preferences.structure import importance
 from hyperpact.report.hypergraph import hypergraph_plot
 from hyperpact.report.outcomes import contract_table
 from hyperpact.report.page import Block, Page, Plot, Table, duration
-from hyperpact.report.style import BLUE, RED, label, legend, spaced
+from hyperpact.report.style import BLUE, RED, label, legend, pin_far_below, spaced
 from hyperpact.results.solution import Solution
 
 _MOST_ISSUES = 15
@@ -55,9 +56,8 @@ def page(result: Solution) -> Page:
         "Constraints": len(party.graph),
         "Time": duration(result.seconds),
     }
-    return Page(
-        "Best contract", party.name, "Proved: no contract is better." if result.proved else gap, facts, blocks
-    )
+    summary = "Proved: no contract is better." if result.proved else gap
+    return Page("Best contract", party.name, summary, facts, blocks, unclear_penalties([party]))
 
 
 def _changes(contract: dict[str, Any], best: dict[str, Any]) -> str:
@@ -76,6 +76,7 @@ def _draw_progress(result: Solution, figure: Figure) -> None:
     axes.step(times, value, "o-", where="post", ms=3, color=BLUE, label="Best value found")
     axes.set(xlabel=unit, ylabel="Value", xlim=(0, None))
     axes.ticklabel_format(axis="y", useOffset=False)
+    pin_far_below([axes], "y", result.value - abs(result.value), result.value)
     legend(figure)
 
 

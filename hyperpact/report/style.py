@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 from matplotlib import font_manager
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
+from matplotlib.ticker import MaxNLocator
 
 from hyperpact.model.graph import Indices
 
@@ -84,6 +86,35 @@ def legend(figure: Figure, handles: Sequence[Artist] | None = None) -> None:
         longest = max(len(str(handle.get_label())) for handle in handles)
         columns = max(1, min(len(handles), int(14 * figure.get_figwidth()) // (longest + 7)))
         figure.legend(handles=handles, loc="outside lower center", ncols=columns)
+
+
+def far_below(low: float, high: float) -> float:
+    """The level under which a number would flatten a plot of those from `low` to `high`."""
+    return low - 2 * (high - low)
+
+
+def pin_far_below(panels: Sequence[Axes], axis: str, low: float, high: float = 1.0) -> None:
+    """Move points such as a "never", on the panels' common axis "x" or "y", to a tick at its low end."""
+    lines = [line for axes in panels for line in axes.lines]
+    columns = [np.asarray(line.get_xydata())[:, "xy".index(axis)] for line in lines]
+    numbers = np.concatenate(columns)
+    high = np.nanmax(numbers, initial=high)
+    floor = far_below(low, high)
+    if not (numbers < floor).any():
+        return
+    low = numbers[numbers >= floor].min(initial=low)
+    step = (high - low or 1) / 16
+    for line, column in zip(lines, columns, strict=True):
+        line.set(**{f"{axis}data": np.where(column < floor, low - 4 * step, column)})
+    ticks = [tick for tick in MaxNLocator(3, steps=[1, 2, 5]).tick_values(low, high) if low <= tick <= high]
+    limits, labels = (low - 5 * step, high + step), ["far\nbelow", *(f"{tick:.8g}" for tick in ticks)]
+    panels[0].set(**{f"{axis}ticks": [low - 4 * step, *ticks], f"{axis}ticklabels": labels})
+    panels[0].set(**{f"{axis}lim": limits})
+
+
+def compact(number: float, digits: int = 3) -> str:
+    """With so many decimals, unless that would be too long for a plot."""
+    return f"{number:z.{digits}f}" if abs(number) < 1e4 else f"{number:.3g}"
 
 
 def spaced(count: int, most: int) -> Indices:

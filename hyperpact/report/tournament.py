@@ -13,7 +13,7 @@ from hyperpact.analysis.scores import TITLES, Standing
 from hyperpact.analysis.statistics import LEAST_DRAWS, Estimate
 from hyperpact.report.games import game_plots, game_tables
 from hyperpact.report.page import Block, Listing, Page, Plot, Table, counted
-from hyperpact.report.style import BLUE, GREY, INK, label
+from hyperpact.report.style import BLUE, GREY, INK, compact, far_below, label, pin_far_below
 from hyperpact.results.tournament import Tournament
 from hyperpact.tournaments.results import Failure
 
@@ -42,7 +42,7 @@ def page(result: Tournament) -> Page:
         "Failed": result.failed,
     }
     title = result.scenarios[0] if len(result.scenarios) == 1 else counted(len(result.scenarios), "scenario")
-    return Page("Tournament", title, result.headline, facts, blocks, _warning(result))
+    return Page("Tournament", title, result.headline, facts, blocks, [_warning(result), *result.warnings])
 
 
 def _game_findings(result: Tournament) -> Listing:
@@ -69,12 +69,16 @@ def _draw_ranking(ranking: Sequence[Standing], figure: Figure) -> None:
     for axes, score in zip(panels, _RANKED_SCORES, strict=True):
         cells = [standing.scores[score] or Estimate(np.nan) for standing in ranking]
         means, lows, highs = np.array([(cell.mean, cell.low, cell.high) for cell in cells], float).T
-        margins = means - lows, highs - means
+        sunk = means < far_below(0, 1)
+        # The interval of a mean that a "never" has sunk may reach as far above the others.
+        margins = np.where(sunk & ~sunk.all(), 0, (means - lows, highs - means))
         shade = BLUE if score == "payoff" else GREY
         axes.errorbar(means, range(len(ranking)), xerr=margins, fmt="o", ms=5, color=shade, capsize=2.5)
         axes.set(xlabel=TITLES[score], xmargin=0.1)
         axes.locator_params(axis="x", nbins=5 if score == "payoff" else 2)
         axes.ticklabel_format(axis="x", useOffset=False)
+        if sunk.any() and not sunk.all():
+            pin_far_below([axes], "x", 0)
     panels[0].set_yticks(range(len(ranking)), [label(standing.strategy) for standing in ranking])
     panels[0].set_ylim(len(ranking) - 0.4, -0.6)
 
@@ -121,8 +125,10 @@ def _draw_scenarios(strategies: list[str], cells: dict[str, dict[str, Standing]]
     digits = 3 if len(strategies) <= _NUMBERED_COLUMNS else 2
     for (row, column), shade in np.ndenumerate(shades):
         one, ink = rows[row][column], "white" if _SHADES[shade] == BLUE else INK
-        margin = "?" if one.high is None or one.draws < LEAST_DRAWS else f"{one.high - one.payoff:.{digits}f}"
-        text = f"{one.payoff:.{digits}f}\n±{margin}"
+        margin = (
+            "?" if one.high is None or one.draws < LEAST_DRAWS else compact(one.high - one.payoff, digits)
+        )
+        text = f"{compact(one.payoff, digits)}\n±{margin}"
         axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=ink, fontsize=2 + 2 * digits)
     names = [label(name, 22) for name in strategies]
     level = max(map(len, names)) * len(names) <= 70

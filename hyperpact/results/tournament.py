@@ -29,6 +29,7 @@ class Tournament(Reportable):
     comparisons: list[Comparison] = field(repr=False)
     failures: list[Failure] = field(repr=False)
     table: Draws = field(repr=False, compare=False)
+    warnings: list[str] = field(default_factory=list, repr=False, compare=False)  # About its scenarios.
     game_scenario: str | None = field(default=None, repr=False)  # These two are set by `with_game`.
     game_distinct: bool = field(default=False, repr=False)
 

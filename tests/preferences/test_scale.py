@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import hyperpact as hp
+from hyperpact.search.value_function import ValueFunction
 from tests.enumeration import all_contracts, random_party, true_values
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -99,7 +100,47 @@ def test_every_job_names_a_penalty_that_is_unclear(job, size, command, tmp_path)
     extra["convert"] = ["--out", tmp_path / "deal.json"]
     finished = command(job, file, *extra.get(job, []), "--json")
     assert finished.json
-    assert "buyer: it is unclear whether the penalty of constraints[1] (a cube on 'price'" in finished.err
+    assert finished.err.count("buyer: it is unclear whether the penalty of constraints[1] (a cube on") == 1
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        lambda scenario: hp.solve(scenario.party("a")),
+        lambda scenario: hp.negotiate(scenario, strategy="linear", rounds=3),
+        hp.mediate,
+        hp.frontier,
+        lambda scenario: hp.tournament(scenario, ["linear"], sessions=2, rounds=3, ray=None),
+    ],
+)
+def test_the_caller_and_the_page_are_each_warned_once(job):
+    parties = hp.Party("a", SPACE, [PRICE, hp.Cube(-2000, {"size": "L"})]), hp.Party("b", SPACE, [PRICE])
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        page = job(hp.Scenario("s", parties))._repr_html_()
+    assert [warning.filename for warning in caught] == [__file__]
+    assert page.count("a: it is unclear whether") == 1
+
+
+@pytest.mark.parametrize("name", ["s.yaml", "s.json", "s.msgpack", "genius"])
+@pytest.mark.parametrize("constant", [hp.Cube(-1e18), hp.Plane(1e15, {"price": 0})])
+@pytest.mark.parametrize("forbidden", [{"price": 7}, {"price": 7, "size": 1}])
+def test_a_huge_constant_survives_conversion(name, constant, forbidden, tmp_path):
+    space = hp.Space({"price": range(11), "size": range(2)})
+    party = hp.Party("p", space, [constant, hp.Plane(0, {"price": 0.01}), hp.Cube(-1e9, forbidden)])
+    hp.save(hp.Scenario("s", [party]), tmp_path / name)
+    contracts = [{"price": price, "size": 1} for price in (0, 3, 10, 7)]
+    utilities = hp.evaluate(tmp_path / name, contracts).utilities["p"]
+    assert utilities == pytest.approx([0, 0.3, 1, -1e10])
+
+
+def test_a_default_solve_searches_once_and_others_leave_the_scale_alone(monkeypatch):
+    searched, maximum = [], ValueFunction.maximum
+    monkeypatch.setattr(ValueFunction, "maximum", lambda self: searched.append(self) or maximum(self))
+    party, twin = (hp.generate(30, 80, 4, seed=1).party("p1") for _ in range(2))
+    assert hp.solve(party).utility == 1
+    assert searched == [party.function]
+    hp.solve(twin, method="anneal", seed=5)
+    assert twin.scale == party.scale
 
 
 def test_a_smaller_penalty_stays_unclear_beside_a_never():

@@ -103,6 +103,31 @@ def test_a_page_says_what_happened(make, words, tmp_path):
     assert words in read(make(), tmp_path)[0].text
 
 
+class Yielding(hp.Strategy):
+    def act(self, view):
+        return hp.Accept() if view.offer else hp.Offer(view.party.queries.best())
+
+
+@pytest.mark.parametrize(
+    ("job", "plots"),
+    [
+        (hp.frontier, ["front"]),
+        (lambda s: hp.negotiate(s, {"a": Yielding}, strategy="linear"), ["offers", "path", "gains"]),
+        (lambda s: hp.mediate(s, mediator="anneal"), ["front", "welfare"]),
+        (lambda s: hp.tournament(s, ["linear", Yielding], sessions=24, rounds=9, ray=None), ["ranking"]),
+    ],
+)
+def test_a_never_does_not_flatten_the_plots(job, plots):
+    space = hp.Space({"price": range(11)})
+    buyer = [hp.Plane(10, {"price": -1}), hp.Cube(-1e8, {"price": {"min": 7}})]
+    parties = hp.Party("a", space, buyer), hp.Party("b", space, [hp.Plane(0, {"price": 1})])
+    figures = job(hp.Scenario("s", parties)).figures()
+    for name in plots:
+        axes = figures[name].axes[0]
+        low = axes.get_ylim()[0] if name in ("offers", "welfare") else axes.get_xlim()[0]
+        assert -3 < low < -0.1
+
+
 def test_a_cycle_of_deviations_is_drawn_in_full():
     opponents = np.arange(60) % 3
     wins = np.array([[0.5, 0.0, 1.0], [1.0, 0.5, 0.0], [0.0, 1.0, 0.5]])
