@@ -15,10 +15,10 @@ from harness import print_table, run
 from sabotage import kill_actor, live_actors
 
 import hyperpact as hp
-from hyperpact.actors.crew import crew_on
 from hyperpact.actors.deployment import Deployment
 from hyperpact.actors.network import Network
 from hyperpact.actors.nodes import encoded
+from hyperpact.actors.supervisor import supervising
 from hyperpact.formats import packed
 from hyperpact.search.distributed.channel import Channel
 from hyperpact.search.distributed.placement import sharded
@@ -183,8 +183,8 @@ def step_on_ray(graph, shards):
     def spent():
         return sum(sum(process.cpu_times()[:2]) for process in psutil.Process().children(recursive=True))
 
-    with crew_on("local") as crew:
-        network = Deployment(crew, graph, shards).network
+    with supervising("local") as supervisor:
+        network = Deployment(supervisor, graph, shards).network
         task = Task(Phase.SEARCH, 12, sweeps=2, lockstep=True)
         network.search(task._replace(steps=1))
         before, updates = spent(), network.updates

@@ -1,5 +1,7 @@
-"""How many actors the connected cluster can hold."""
+"""What the connected cluster can hold, and what actors reserve of it."""
 
+import math
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,16 +11,30 @@ import ray
 import yaml
 
 from hyperpact.actors.internals import free_resources, is_head
+from hyperpact.errors import HyperpactError
 
 MEGABYTE = 2**20
 ACTOR_MEMORY = 150 * MEGABYTE  # A worker with NumPy and compiled kernels, before its data.
+TOKEN_CORES = 0.001  # Enough to keep an actor off a head without CPUs, and too little to shut out other jobs.
 
 _MEMORY_A_CORE = 2048 * MEGABYTE  # Assumed for a type of node that declares none.
 
 
-class Room(NamedTuple):
-    """One node."""
+class Role(NamedTuple):
+    """A class of actors, and what each of them needs."""
 
+    kind: str  # As results count it.
+    actor_class: type
+    memory: float = ACTOR_MEMORY
+    cores: float = 0.1  # How much of a core one keeps busy. The autoscaler adds nodes to match.
+    shares_cores: bool = True  # If not, it waits for its cores.
+
+    @property
+    def can_reserve_less(self) -> bool:
+        return self.shares_cores and self.cores > TOKEN_CORES
+
+
+class NodeResources(NamedTuple):
     cores: float
     free_cores: float
     memory: float  # Bytes that no job has reserved.
@@ -28,16 +44,43 @@ class Room(NamedTuple):
 class Capacity(NamedTuple):
     """The nodes that run now, and those that the autoscaler may add. Nodes without cores take no actors."""
 
-    running: list[Room]
-    addable: list[Room]
+    running: list[NodeResources]
+    addable: list[NodeResources]
 
     @property
     def cores(self) -> int:
-        return int(sum(room.cores for room in self.running + self.addable))
+        return int(sum(node.cores for node in self.running + self.addable))
 
     def holds(self, memory: float = ACTOR_MEMORY) -> int:
         """How many more actors of this size fit."""
-        return sum(int(room.memory // memory) for room in self.running + self.addable)
+        return sum(int(node.memory // memory) for node in self.running + self.addable)
+
+    def check_has_cores(self) -> None:
+        if not self.running and not self.addable:
+            raise HyperpactError(
+                "the job can never be placed: no living node of the Ray cluster has CPUs, "
+                "and none can be added"
+            )
+
+    def reservations(self, roles: Sequence[Role]) -> list[Role]:
+        """The roles of a job's actors, each with what it should reserve. Fails if they cannot fit."""
+        self.check_has_cores()
+        nodes, sizes = self.running + self.addable, [role.memory for role in roles]
+        if self.holds(sum(sizes) / len(sizes)) < len(sizes) or not self.holds(max(sizes)):
+            free = sum(node.memory for node in nodes)
+            raise HyperpactError(
+                f"the job cannot be placed: its {len(sizes):,} actors need {sum(sizes) / MEGABYTE:,.0f} MB, "
+                f"and the nodes of the Ray cluster have {free / MEGABYTE:,.0f} MB free between them"
+            )
+        if not self.addable:  # Reserved cores would bring no nodes, and only shut out other jobs.
+            return [role._replace(cores=TOKEN_CORES) for role in roles]
+        actors_a_core = math.ceil(len(roles) / max(1, sum(int(node.free_cores) for node in nodes)))
+        share = max(TOKEN_CORES, 900 // actors_a_core / 1000)  # A tenth of each core stays free.
+        with_memory = all(node.declares_memory for node in self.addable)
+        return [
+            role._replace(cores=min(role.cores, share), memory=role.memory if with_memory else 0)
+            for role in roles
+        ]
 
 
 def capacity() -> Capacity:
@@ -47,13 +90,13 @@ def capacity() -> Capacity:
     for node in nodes:
         if cores := node["Resources"].get("CPU"):
             free = available.get(node["NodeID"], node["Resources"])
-            running.append(Room(cores, free.get("CPU", 0), free.get("memory", 0)))
+            running.append(NodeResources(cores, free.get("CPU", 0), free.get("memory", 0)))
     if config := _autoscaler_config(nodes):
         workers = sum(not is_head(node) for node in nodes)
         return Capacity(running, _most_workers(config)[workers:])
     # An autoscaler out of sight, as on Kubernetes, names its types of node. It can add at least one.
     unseen = not running and any(node["Labels"].get("ray.io/node-group") for node in nodes)
-    return Capacity(running, [_room_of({"CPU": 1})] if unseen else [])
+    return Capacity(running, [_resources_of({"CPU": 1})] if unseen else [])
 
 
 def _autoscaler_config(nodes: list[dict[str, Any]]) -> dict[str, Any] | None:
@@ -78,17 +121,17 @@ def _path_for(process: psutil.Process, file: str) -> Path:
     return path if path.is_absolute() else process.cwd() / path
 
 
-def _most_workers(config: dict[str, Any]) -> list[Room]:
+def _most_workers(config: dict[str, Any]) -> list[NodeResources]:
     most = config.get("max_workers", 2)  # Ray's default.
-    rooms = [
-        _room_of(kind["resources"])
+    nodes = [
+        _resources_of(kind["resources"])
         for name, kind in config["available_node_types"].items()
         if kind.get("resources", {}).get("CPU")
         for _ in range(min(most, kind.get("max_workers", 0 if name == config["head_node_type"] else most)))
     ]
-    return sorted(rooms, reverse=True)[:most]
+    return sorted(nodes, reverse=True)[:most]
 
 
-def _room_of(resources: dict[str, float]) -> Room:
+def _resources_of(resources: dict[str, float]) -> NodeResources:
     cores = resources["CPU"]
-    return Room(cores, cores, resources.get("memory", cores * _MEMORY_A_CORE), "memory" in resources)
+    return NodeResources(cores, cores, resources.get("memory", cores * _MEMORY_A_CORE), "memory" in resources)

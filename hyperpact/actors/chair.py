@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hyperpact.actors.crew import LOST, Actor
 from hyperpact.actors.network import Network, answers
+from hyperpact.actors.supervisor import LOST, Actor
 from hyperpact.errors import HyperpactError
 from hyperpact.model.graph import Floats, Indices
 from hyperpact.model.space import Point

@@ -1,56 +1,47 @@
 """Choosing a graph's actors, giving each its part, and replacing those that are lost."""
 
-from collections.abc import Callable
-from typing import TypeVar
-
 import numpy as np
 
 from hyperpact import warm_up
-from hyperpact.actors.capacity import ACTOR_MEMORY, capacity
-from hyperpact.actors.crew import LOST, Actor, Crew, Role
+from hyperpact.actors.capacity import ACTOR_MEMORY, Role, capacity
 from hyperpact.actors.network import Member, Network, answers
 from hyperpact.actors.nodes import ConstraintActor, IssueActor, ShardActor
 from hyperpact.actors.payload import Payload
-from hyperpact.errors import HyperpactError, InputError
+from hyperpact.actors.supervisor import Actor, Supervisor, retry, unrecoverable
+from hyperpact.errors import InputError
 from hyperpact.formats.packed import sources
 from hyperpact.model.graph import Graph
 from hyperpact.search.distributed.placement import Placement, grouped, per_node, sharded
 
-Result = TypeVar("Result")
-
-_MOST_FAULTS_IN_A_ROW = 5
 _EDGES_PER_SHARD = 100_000  # With fewer, a packet costs more than a sweep.
 
 
 class Deployment:
-    def __init__(self, crew: Crew, graph: Graph, actors: str | int | None) -> None:
+    def __init__(self, supervisor: Supervisor, graph: Graph, actors: str | int | None) -> None:
         """`actors` is "per-node", a number of shards, or None for a choice from the graph and the cluster."""
-        self._crew, self._graph = crew, graph
+        self._supervisor, self._graph = supervisor, graph
         self.placement = placement = _placement(graph, actors)
         warm_up.shards()  # Or every actor would compile them at once.
         held = np.bincount(placement.holder, minlength=placement.count).tolist()
         owned = np.bincount(placement.owner, minlength=placement.count).tolist()
         self.counts = {"issue": sum(map(bool, owned)), "constraint": sum(map(bool, held))}
         roles = [_role(held[k], owned[k], placement.memory(k)) for k in range(placement.count)]
-        started = crew.start_all([(role, [(number,)]) for number, role in enumerate(roles)])
+        started = supervisor.start([(role, (number,)) for number, role in enumerate(roles)])
         members = []
-        for number, (actor,) in enumerate(started):
+        for number, actor in enumerate(started):
             part = placement.part(number)
             members.append(
                 Member(actor, part.issues, part.issues[part.owned], held[number], list(part.links))
             )
         self.network = Network(members, placement.copies)
         self._loaded: set[Actor] = set()
-        self.repair()
+        retry(self.repair, unrecoverable("the loading of the graph"))
 
     def repair(self) -> None:
         """Replace and load every actor that is lost or blank. The network's next task is a new epoch."""
-        retrying(self._repair, lambda: None)
-
-    def _repair(self) -> None:
         members = self.network.members
-        mended = self._crew.mended([member.actor for member in members])
-        members[:] = [member._replace(actor=actor) for member, actor in zip(members, mended, strict=True)]
+        actors = self._supervisor.running([member.actor for member in members])
+        members[:] = [member._replace(actor=actor) for member, actor in zip(members, actors, strict=True)]
         self._load([number for number, member in enumerate(members) if member.actor not in self._loaded])
         answers(
             member.actor.meet.remote({k: members[k].actor for k in (number, *member.neighbours)})
@@ -75,26 +66,10 @@ class Deployment:
                 self._loaded.add(actor)
 
 
-def retrying(work: Callable[[], Result], repair: Callable[[], None]) -> Result:
-    """The result of `work`, which is done again after `repair` each time that it loses an actor."""
-    for _ in range(_MOST_FAULTS_IN_A_ROW - 1):
-        try:
-            return work()
-        except LOST:
-            repair()
-    try:
-        return work()
-    except LOST as error:
-        raise HyperpactError(
-            f"the search lost an actor {_MOST_FAULTS_IN_A_ROW} times in a row. Its machine may be out of "
-            f"memory, or a constraint of your own may end its process. Ray says: {error}"
-        ) from None
-
-
 def _placement(graph: Graph, actors: str | int | None) -> Placement:
-    room, most = capacity(), max(len(graph), 1)
-    fitting = max(room.holds(), 1)
-    shards = max(min(len(graph.issue) // _EDGES_PER_SHARD, room.cores), len(room.running))
+    cluster, most = capacity(), max(len(graph), 1)
+    fitting = max(cluster.holds(), 1)
+    shards = max(min(len(graph.issue) // _EDGES_PER_SHARD, cluster.cores), len(cluster.running))
     if actors is None:
         if len(graph.issue) >= 2 * _EDGES_PER_SHARD:
             return sharded(graph, min(shards, most))

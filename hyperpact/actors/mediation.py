@@ -4,28 +4,27 @@ Agents draw no random numbers and the mediator's come from the seed. So after a 
 start comes to what the lost one would have.
 """
 
+import itertools
 from collections.abc import Sequence
-from contextlib import suppress
 from time import perf_counter
 
 import numpy as np
 
 from hyperpact import warm_up
+from hyperpact.actors.capacity import Role
 from hyperpact.actors.chair import Chair, Epoch, Nodes
-from hyperpact.actors.crew import LOST, Actor, Crew, Role, crew_on
 from hyperpact.actors.delegate import Delegate
 from hyperpact.actors.deployment import Deployment
 from hyperpact.actors.network import answers
 from hyperpact.actors.payload import Payload
 from hyperpact.actors.pooling import PER_NODE, checked_actors, memory_for, pools
-from hyperpact.errors import HyperpactError
+from hyperpact.actors.supervisor import LOST, Actor, ActorLost, Supervisor, retry, supervising, unrecoverable
 from hyperpact.model.graph import Graph, Indices, joined
 from hyperpact.preferences.party import Party
 from hyperpact.preferences.scenario import Scenario
 from hyperpact.protocol.mediation.session import Minutes, Terms
 from hyperpact.protocol.wire import decode
 
-_MOST_EPOCHS = 10
 _CORES_A_PARTY = 0.1
 
 
@@ -34,40 +33,48 @@ def mediate_on_ray(
 ) -> tuple[Minutes, dict[str, int], int]:
     """The minutes, the counts of actors, and the number of messages."""
     wanted, parties = checked_actors(actors), list(scenario.parties.values())
-    with crew_on(ray) as crew:
-        deployment = Deployment(crew, _sum_of_utilities(parties), PER_NODE) if wanted == PER_NODE else None
+    with supervising(ray) as supervisor:
+        deployment = (
+            Deployment(supervisor, _sum_of_utilities(parties), PER_NODE) if wanted == PER_NODE else None
+        )
         nodes = Nodes(deployment.network, _owners(parties)) if deployment else None
         seated = pools(len(parties), wanted if isinstance(wanted, int) else None)
-        chair, agents = _start(crew, parties, seated, terms)
-        began = perf_counter()
-        for number in range(_MOST_EPOCHS):
-            seconds_lost = perf_counter() - began
-            epoch = Epoch(number, agents, seated, nodes)
-            with suppress(*LOST):
-                if answer := answers([chair.mediate.remote(epoch)])[0]:
-                    fields, messages = decode(answer)
-                    minutes = Minutes(*fields)
-                    return minutes._replace(seconds=minutes.seconds + seconds_lost), crew.counts, messages
-            last_chair, (chair, *agents) = chair, crew.mended([chair, *agents])
+        members = _start(supervisor, parties, seated, terms)
+        began, numbers = perf_counter(), itertools.count()
+
+        def mediate() -> tuple[Minutes, dict[str, int], int]:
+            (mediator, *agents), seconds_lost = members, perf_counter() - began
+            minutes, messages = _run(mediator, Epoch(next(numbers), agents, seated, nodes))
+            return minutes._replace(seconds=minutes.seconds + seconds_lost), supervisor.counts, messages
+
+        def repair() -> None:
+            members[:] = supervisor.running(members)
             if deployment:
                 deployment.repair()
-        lost = "another actor" if chair is last_chair else "the mediator"
-        raise HyperpactError(
-            f"the mediation cannot be recovered: it was started {_MOST_EPOCHS} times, and the process of "
-            f"{lost} still died. Code of your own may be ending it, or its node may be out of memory"
-        )
+
+        return retry(mediate, unrecoverable("the mediation"), repair)
+
+
+def _run(mediator: Actor, epoch: Epoch) -> tuple[Minutes, int]:
+    try:
+        (answer,) = answers([mediator.mediate.remote(epoch)])
+    except LOST:
+        raise ActorLost("the process of the mediator died") from None
+    if answer is None:
+        raise ActorLost("the process of another actor died")
+    fields, messages = decode(answer)
+    return Minutes(*fields), messages
 
 
 def _start(
-    crew: Crew, parties: Sequence[Party], seated: list[range], terms: Terms
-) -> tuple[Actor, list[Actor]]:
+    supervisor: Supervisor, parties: Sequence[Party], seated: list[range], terms: Terms
+) -> list[Actor]:
+    """The mediator, and then the agents."""
     warm_up.mediation()  # Or else every actor would compile the same kernels.
     payloads = [Payload(parties[pool.start : pool.stop]) for pool in seated]
     agent = Role("agent", Delegate, memory_for(payloads), cores=_CORES_A_PARTY * len(seated[0]))
-    agents, (chair,) = crew.start_all(
-        [(agent, [(payload,) for payload in payloads]), (Role("mediator", Chair), [(Payload(terms),)])]
-    )
-    return chair, agents
+    mediator = Role("mediator", Chair), (Payload(terms),)
+    return supervisor.start([mediator, *((agent, (payload,)) for payload in payloads)])
 
 
 def _owners(parties: Sequence[Party]) -> Indices:

@@ -1,32 +1,37 @@
 """Alternating offers with the agents in actors. A lost agent is rebuilt by replaying its calls."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Any, NamedTuple
 
 import msgspec
-import ray as ray_core
 from ray.exceptions import GetTimeoutError
 
-from hyperpact import warm_up
-from hyperpact.actors.crew import LOST, Actor, Crew, Role, crew_on
+from hyperpact import faults, warm_up
+from hyperpact.actors.capacity import Role
 from hyperpact.actors.negotiator import ANSWERED, FAILED, LATE, Negotiator
 from hyperpact.actors.payload import Payload
 from hyperpact.actors.pooling import memory_for, pools
+from hyperpact.actors.supervisor import (
+    LOST,
+    Actor,
+    Supervisor,
+    answer_within,
+    retry,
+    supervising,
+    unrecoverable,
+)
 from hyperpact.agents.lookup import Maker
-from hyperpact.errors import HyperpactError
 from hyperpact.preferences.party import Party
 from hyperpact.protocol.negotiation.moves import CheckedMove, MoveRecord, SeatFailure
 from hyperpact.protocol.negotiation.referee import SeatLate, Watch, referee
 from hyperpact.protocol.negotiation.session import Deadline, NegotiationSession
 from hyperpact.protocol.wire import decode, encode
 
-_GRACE_SECONDS = 3.0  # For an actor to report by itself that a strategy ran out of time.
-_DEATHS_TO_BLAME = 3  # During one call. Fewer may be the cluster's doing.
-_SILENCES_TO_BLAME = 2  # One may be a machine that vanished.
-_MOST_REPLAYS = 10
-_REPLAY_SLOWNESS = 10
+_REPLAY_SLOWNESS = 10  # A replay may take this many times as long as the calls did.
+_DIED = f"its process died in this call, each of the {faults.LOSSES_TO_BLAME} times that it was made"
 _DIVERGED = (
     "its process died, and it cannot be recovered, because it made other moves when its turns were replayed; "
     "take chance only from view.rng, and time only from view.time"
@@ -40,38 +45,39 @@ class _Call(NamedTuple):
 
 
 @dataclass
-class _Host:
-    """The referee's end of one actor."""
+class _ActorProxy:
+    """The referee's end of one actor, which may hold several seats."""
 
-    crew: Crew
+    supervisor: Supervisor
     actor: Actor
-    records: list[MoveRecord]  # Shared by all hosts.
+    records: list[MoveRecord]  # Shared by all proxies.
     sent: int = 0  # How many of them the actor has.
-    life: int = 0  # How often it was replaced.
-    broken: bool = False
+    losses: int = 0
+    is_lost: bool = False
     messages: int = 0
 
-    def mend(self) -> None:
-        if self.broken:
-            self.actor = self.crew.replace(self.actor)
-            self.sent, self.life, self.broken = 0, self.life + 1, False
-
-    def send(self, seat: int, calls: Sequence[_Call], seconds: float, patience: float) -> list[Any]:
+    def send(self, seat: int, calls: Sequence[_Call], seconds: float) -> list[Any]:
+        """The answers to these calls. A lost actor is first replaced by a blank one."""
+        if self.is_lost:
+            (self.actor,) = self.supervisor.running([self.supervisor.relaunch(self.actor)])
+            self.sent, self.is_lost = 0, False
         message = encode((seat, msgspec.to_builtins(self.records[self.sent :]), calls, seconds))
         self.sent = len(self.records)
         self.messages += 2
         try:
-            return decode(ray_core.get(self.actor.answer.remote(message), timeout=patience + _GRACE_SECONDS))
-        except (*LOST, GetTimeoutError):
-            self.broken = True
+            return decode(answer_within(seconds, self.actor.answer.remote(message)))
+        except LOST:
+            self.is_lost, self.losses = True, self.losses + 1
             raise
 
 
 class RemoteSeat:
-    def __init__(self, seat: int, host: _Host, turn_seconds: float) -> None:
-        self._seat, self._host, self._turn_seconds = seat, host, turn_seconds
+    """A seat whose strategy is in an actor. It logs its calls, to replay them on a new actor."""
+
+    def __init__(self, seat: int, proxy: _ActorProxy, turn_seconds: float) -> None:
+        self._seat, self._proxy, self._turn_seconds = seat, proxy, turn_seconds
         self._told = 0
-        self._life = 0  # The life of the actor that holds this seat's state.
+        self._losses = 0  # The actor's losses that this seat has recovered from.
         self._calls: list[_Call] = []
         self._answers: list[Any] = []
         self._seconds_spent = 0.0
@@ -91,7 +97,7 @@ class RemoteSeat:
     def _call(
         self, method: str, records: list[MoveRecord], arguments: tuple[Any, ...], seconds: float | None
     ) -> Any:
-        self._host.records += records[len(self._host.records) - self._told :]
+        self._proxy.records += records[len(self._proxy.records) - self._told :]
         self._told += len(records)
         call, began = _Call(method, self._told, arguments), perf_counter()
         status, value = answer = self._deliver(call, seconds)
@@ -103,48 +109,39 @@ class RemoteSeat:
         self._replayable = False
         if status == LATE and seconds is not None:
             raise SeatLate
-        hung = f"it hung: it was stopped after {self._turn_seconds:g} s without an answer (see turn_seconds)"
+        hung = f"it hung: {faults.no_answer(self._turn_seconds)} (see turn_seconds)"
         raise SeatFailure(hung if status == LATE else value)
 
     def _deliver(self, call: _Call, seconds: float | None) -> list[Any]:
-        allowed, deaths, silences = seconds or self._turn_seconds, 0, 0
-        while deaths < _DEATHS_TO_BLAME:
-            if not self._replayable and not self._is_intact():
-                return [ANSWERED, None]  # Only its end hook is left, and the state for that is gone.
-            if not self._restore():
-                return [FAILED, _DIVERGED]
+        """The status and value of the call's answer, whatever happens to the actor."""
+        silences = itertools.count(1)
+
+        def attempt() -> list[Any]:
+            if self._losses < self._proxy.losses:
+                if not self._replayable:
+                    return [ANSWERED, None]  # Only its end hook is left, and the state for that is gone.
+                if not self._replay():
+                    return [FAILED, _DIVERGED]
             try:
-                return self._host.send(self._seat, [call], allowed, allowed)[0]
-            except LOST:
-                deaths += 1
+                return self._proxy.send(self._seat, [call], seconds or self._turn_seconds)[0]
             except GetTimeoutError:
-                silences += 1
-                if seconds is not None or silences == _SILENCES_TO_BLAME:
+                if seconds is not None or next(silences) == faults.SILENCES_TO_BLAME:
                     return [LATE, None]
-        return [FAILED, f"its process died in this call, each of the {deaths} times that it was made"]
+                raise
 
-    def _is_intact(self) -> bool:
-        return self._life == self._host.life and not self._host.broken
+        return retry(attempt, give_up=lambda _: [FAILED, _DIED], most=faults.LOSSES_TO_BLAME)
 
-    def _restore(self) -> bool:
+    def _replay(self) -> bool:
         """Bring the seat to the state that it had. False if its answers are not those that it gave before."""
-        if self._is_intact():
-            return True
-        patience = self._turn_seconds + _REPLAY_SLOWNESS * self._seconds_spent
-        for _ in range(_MOST_REPLAYS):
-            self._host.mend()
-            try:
-                answers = self._host.send(self._seat, self._calls, patience, patience)
-            except (*LOST, GetTimeoutError):
-                continue
-            if answers != self._answers:
-                return False
-            self._life = self._host.life
-            return True
-        raise HyperpactError(
-            f"the agent in seat {self._seat + 1} cannot be recovered: its actor was lost "
-            f"{_MOST_REPLAYS} more times while its turns were replayed"
+        seconds = self._turn_seconds + _REPLAY_SLOWNESS * self._seconds_spent
+        answers = retry(
+            lambda: self._proxy.send(self._seat, self._calls, seconds),
+            unrecoverable(f"the agent in seat {self._seat + 1}"),
         )
+        if answers != self._answers:
+            return False
+        self._losses = self._proxy.losses
+        return True
 
 
 def negotiate_on_ray(
@@ -160,21 +157,18 @@ def negotiate_on_ray(
     """The ended session, the counts of actors, and the number of messages."""
     for party in parties:  # Found here once, since the referee needs the scales too.
         party.find_scale()
-    with crew_on(ray) as crew:
+    with supervising(ray) as supervisor:
         warm_up.queries(parties[0])  # Or else every actor would compile the same kernels.
         seated = pools(len(parties))
         payloads = [Payload({seat: (makers[seat], parties[seat]) for seat in pool}) for pool in seated]
         role = Role("agent", Negotiator, memory_for(payloads))
-        actors = crew.start(role, [(payload, len(parties), deadline, seed) for payload in payloads])
+        actors = supervisor.start([(role, (payload, len(parties), deadline, seed)) for payload in payloads])
         records: list[MoveRecord] = []
-        hosts = [_Host(crew, actor, records) for actor in actors]
+        proxies = [_ActorProxy(supervisor, actor, records) for actor in actors]
         seats = [
-            RemoteSeat(seat, host, turn_seconds)
-            for host, pool in zip(hosts, seated, strict=True)
+            RemoteSeat(seat, proxy, turn_seconds)
+            for proxy, pool in zip(proxies, seated, strict=True)
             for seat in pool
         ]
-        return (
-            referee(seats, parties[0].space, deadline, watch),
-            crew.counts,
-            sum(host.messages for host in hosts),
-        )
+        session = referee(seats, parties[0].space, deadline, watch)
+        return session, supervisor.counts, sum(proxy.messages for proxy in proxies)

@@ -41,8 +41,8 @@ class Negotiator:
 
     def answer(self, message: bytes) -> bytes:
         """Make some calls to one seat. The message brings the records that this actor has not had yet."""
-        seat, news, calls, seconds = decode(message)
-        self._records += msgspec.convert(news, list[MoveRecord])
+        seat, records, calls, seconds = decode(message)
+        self._records += msgspec.convert(records, list[MoveRecord])
         return encode([self._call(seat, seconds, *call) for call in calls])
 
     def _call(

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import ray
-from ray.exceptions import ActorUnavailableError, RayTaskError
+from ray.exceptions import RayTaskError
 
-from hyperpact.actors.crew import Actor
+from hyperpact.actors.supervisor import Actor, ActorLost
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point
 from hyperpact.search.distributed.channel import PacketOutOfOrder, Status
@@ -105,7 +105,7 @@ class Network:
             if statuses != before or not idle:
                 before, last_change = statuses, now
             elif now - last_change > _SECONDS_IN_TRANSIT:
-                raise ActorUnavailableError("packets between the actors are not arriving", None)
+                raise ActorLost("packets between the actors are not arriving")
 
     def _ask(self, question: str) -> list[Any]:
         return answers(getattr(member.actor, question).remote() for member in self.members)
@@ -117,5 +117,5 @@ def answers(calls: Iterable[ray.ObjectRef]) -> list[Any]:
         return ray.get(list(calls))
     except RayTaskError as error:
         if isinstance(error.cause, PacketOutOfOrder):  # A large packet is lost with its sender.
-            raise ActorUnavailableError(str(error.cause), None) from None
+            raise ActorLost(str(error.cause)) from None
         raise error.cause from error

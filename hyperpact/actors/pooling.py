@@ -24,10 +24,12 @@ def checked_actors(actors: str | int | None) -> str | int | None:
 def pools(parties: int, wanted: int | None = None) -> list[range]:
     """The parties of each actor: one each where the cluster has room to spare, and else a pool a core."""
     if wanted is None:
-        room = capacity()
-        spare = room.holds() // 2  # The rest is for their data, and for other jobs.
+        cluster = capacity()
+        spare = cluster.holds() // 2  # The rest is for their data, and for other jobs.
         wanted = (
-            parties if parties <= min(_MOST_ACTORS_A_CORE * room.cores, spare) else min(room.cores, spare)
+            parties
+            if parties <= min(_MOST_ACTORS_A_CORE * cluster.cores, spare)
+            else min(cluster.cores, spare)
         )
     count = max(1, min(wanted, parties))
     return [range(parties * pool // count, parties * (pool + 1) // count) for pool in range(count)]

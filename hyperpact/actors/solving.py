@@ -7,10 +7,10 @@ from functools import partial
 
 import numpy as np
 
-from hyperpact.actors.crew import crew_on
-from hyperpact.actors.deployment import Deployment, retrying
+from hyperpact.actors.deployment import Deployment
 from hyperpact.actors.network import Candidates
 from hyperpact.actors.pooling import checked_actors
+from hyperpact.actors.supervisor import retry, supervising, unrecoverable
 from hyperpact.model.graph import Graph
 from hyperpact.model.space import Point
 from hyperpact.search.budget import Budget
@@ -34,14 +34,14 @@ def search_on_ray(
 ) -> tuple[SearchResult, dict[str, int], int]:
     """What was found, how many actors hold issues and constraints, and how many packets they exchanged."""
     wanted = checked_actors(actors)
-    with crew_on(ray) as crew:
-        deployment = Deployment(crew, graph, wanted)
+    with supervising(ray) as supervisor:
+        deployment = Deployment(supervisor, graph, wanted)
         job = _Job(deployment, seconds or math.inf, seed, lockstep=schedule == "sync")
         job.run(graph)
         network = deployment.network
         sweeps = network.updates / max(len(graph), 1)
         found = SearchResult(job.point, job.value, job.trace[-1].bound, job.proved, sweeps, tuple(job.trace))
-        return found, crew.counts | deployment.counts, network.messages
+        return found, supervisor.counts | deployment.counts, network.messages
 
 
 class _Job:
@@ -95,7 +95,7 @@ class _Job:
             self._deployment.repair()
             self._started += time.perf_counter() - stopped  # Starting and loading never count.
 
-        retrying(work, repair)
+        retry(work, unrecoverable("the search"), repair)
 
     def _tighten(self, steps: float, share: float) -> None:
         bound = self._network.bound(self._task._replace(steps=steps, seconds=share * self._left()))

@@ -14,6 +14,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 
+from hyperpact import faults
 from hyperpact.protocol.negotiation import seats
 from hyperpact.tournaments.arena import STORING_SECONDS, Arena, gathered
 from hyperpact.tournaments.child import NOBODY, Marks, play
@@ -21,7 +22,6 @@ from hyperpact.tournaments.plan import Session
 from hyperpact.tournaments.store import Row
 
 _OWN_CODE_SECONDS = 600  # For the compiler, and for built-in strategies on a huge scenario.
-_KILLS_TO_BLAME = 4
 _FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
 
@@ -39,9 +39,8 @@ def _supervised(arena: Arena, waiting: deque[Session]) -> Iterator[list[Row]]:
             yield from child.watch()
             if not child.left:
                 continue
-            # Any process may be killed from outside, so a strategy is blamed only if that keeps happening.
             kills[place := (waiting[0].number, child.marks.seat)] += 1
-            if not child.was_killed or kills[place] == _KILLS_TO_BLAME:
+            if not child.was_killed or kills[place] == faults.LOSSES_TO_BLAME:
                 yield [child.failure(waiting.popleft())]
 
 
@@ -90,7 +89,7 @@ class _Child:
     def failure(self, session: Session) -> Row:
         code = self._process.exitcode or 0
         if self._hung_for:
-            reason = f"no answer within {self._hung_for:g} s"
+            reason = faults.no_answer(self._hung_for)
         elif code < 0:
             reason = f"the process died ({signal.strsignal(-code)})"
         else:

@@ -11,10 +11,10 @@ import pytest
 
 import hyperpact as hp
 from benchmarks.sabotage import SabotagedMaxSum, at_turns, kill_actor, live_actors
-from hyperpact.actors.capacity import capacity
-from hyperpact.actors.crew import Role, crew_on
+from hyperpact.actors.capacity import Role, capacity
 from hyperpact.actors.negotiator import Negotiator
 from hyperpact.actors.pooling import pools
+from hyperpact.actors.supervisor import supervising
 from hyperpact.agents.lookup import find_strategy
 from hyperpact.agents.timed import Boulware
 from hyperpact.protocol.negotiation.session import Deadline
@@ -150,10 +150,10 @@ def test_agents_are_pooled_only_when_there_are_many():
 
 
 def test_actors_that_memory_cannot_hold_are_refused_before_any_starts():
-    with crew_on("local") as crew:
+    with supervising("local") as supervisor:
         with pytest.raises(hp.HyperpactError, match="1,000,000 actors need"):
-            crew.start(Role("agent", Exits), [()] * 1_000_000)
-        assert crew.counts["agent"] == 0
+            supervisor.start([(Role("agent", Exits), ())] * 1_000_000)
+        assert supervisor.counts["agent"] == 0
 
 
 @pytest.mark.parametrize("actors", [0, "0", "some", 1.5, True])

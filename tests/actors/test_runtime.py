@@ -17,11 +17,12 @@ from hyperpact.interrupts import deferring_interrupts
 
 WAITING_JOB = """
 import os, signal, time
-from hyperpact.actors.crew import Role, crew_on
+from hyperpact.actors.capacity import Role
+from hyperpact.actors.supervisor import supervising
 signal.signal(signal.SIGINT, signal.default_int_handler)
 class Idle: pass
-with crew_on("local") as crew:
-    crew.start(Role("agent", Idle), [()])
+with supervising("local") as supervisor:
+    supervisor.start([(Role("agent", Idle), ())])
     print(flush=True)
     while True:  # A signal that lands on one of Ray's threads would not end a long sleep.
         time.sleep(0.05)
@@ -30,17 +31,18 @@ with crew_on("local") as crew:
 TWO_JOBS = """
 import os, signal, time
 before = dict(os.environ), signal.getsignal(signal.SIGTERM)
-from hyperpact.actors.crew import LOST, Role, crew_on
+from hyperpact.actors.capacity import Role
+from hyperpact.actors.supervisor import LOST, supervising
 import psutil, ray
 class Doomed:
     def die(self):
         print("chatter")
         os._exit(1)
 for _ in range(2):
-    with crew_on("local") as crew:
+    with supervising("local") as supervisor:
         assert before[0] == dict(os.environ)
         try:
-            ray.get(crew.start(Role("agent", Doomed), [()])[0].die.remote())
+            ray.get(supervisor.start([(Role("agent", Doomed), ())])[0].die.remote())
         except LOST:
             time.sleep(0.3)
     assert not ray.is_initialized() and not psutil.Process().children()

@@ -7,9 +7,9 @@ import pytest
 
 import hyperpact as hp
 from benchmarks.sabotage import kill_actor, live_actors
-from hyperpact.actors.crew import crew_on
 from hyperpact.actors.deployment import Deployment
 from hyperpact.actors.network import Network
+from hyperpact.actors.supervisor import supervising
 from hyperpact.formats import packed
 from hyperpact.search.distributed.shard import Phase, Task
 
@@ -83,8 +83,8 @@ def test_shards_load_their_parts_with_or_without_the_file(has_file, tmp_path, mo
     )
     if not has_file:
         (tmp_path / "graph.msgpack").unlink()
-    with crew_on("local") as crew:
-        found = Deployment(crew, party.graph, 2).network.search(Task(Phase.SEARCH, 30))
+    with supervising("local") as supervisor:
+        found = Deployment(supervisor, party.graph, 2).network.search(Task(Phase.SEARCH, 30))
     assert copied.count(party.graph) == (1 if has_file else 3)  # A sample, and each part that it sent.
     assert "layout" not in vars(party)
     assert found.values.max() == pytest.approx(optimum_of(party))
@@ -108,7 +108,7 @@ def test_an_error_in_a_users_constraint_reaches_the_user():
 
 
 def test_a_constraint_that_keeps_ending_its_process_is_reported(monkeypatch):
-    monkeypatch.setattr("hyperpact.actors.deployment._MOST_FAULTS_IN_A_ROW", 2)
+    monkeypatch.setattr("hyperpact.faults.MOST_LOSSES", 2)
 
     class Fatal(Largest):
         def message(self, incoming):

@@ -8,11 +8,12 @@ import numpy as np
 
 from hyperpact.compiled import now
 from hyperpact.errors import HyperpactError, InputError
+from hyperpact.interrupts import raise_if_interrupted
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point, Space
 from hyperpact.protocol.mediation.mediator import Hearing, Mediator, NodeSearch
 from hyperpact.protocol.mediation.panel import Panel
-from hyperpact.protocol.negotiation.seats import own_traceback, raise_if_interrupted
+from hyperpact.protocol.negotiation.seats import own_traceback
 from hyperpact.protocol.welfare import Objective
 
 

@@ -1,6 +1,5 @@
 """A seat whose strategy runs in this process."""
 
-import sys
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
@@ -9,6 +8,7 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
+from hyperpact.interrupts import raise_if_interrupted
 from hyperpact.model.space import ON_POINTS, Contract
 from hyperpact.preferences.party import Party
 from hyperpact.preferences.scale import Scale
@@ -129,19 +129,6 @@ def _guarded(seconds: float | None, function: Callable[..., T], *arguments: Any)
     except BaseException as error:  # A strategy's sys.exit() is its failure too.
         raise_if_interrupted(error)
         raise SeatFailure(own_traceback(error)) from None
-
-
-def raise_if_interrupted(error: BaseException) -> None:
-    """Ctrl-C is nobody's failure, even if code that it passed through turned it into another error."""
-    errors, callers = [error], [frame for frame, _ in traceback.walk_stack(sys._getframe())]
-    for each in errors:
-        if isinstance(each, KeyboardInterrupt):
-            if each.__traceback__ and each.__traceback__.tb_frame in callers:
-                continue  # The job was started by code that is handling an earlier one.
-            raise KeyboardInterrupt from None
-        grouped = each.exceptions if isinstance(each, BaseExceptionGroup) else ()
-        linked = (each.__cause__, each.__context__, *grouped)
-        errors += [other for other in linked if other is not None and other not in errors]
 
 
 def own_traceback(error: BaseException) -> str:
