@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from hyperpact import warm_up
-from hyperpact.agents.lookup import DEFAULT, Maker, StrategyLike, find_strategy
+from hyperpact.agents.lookup import DEFAULT, Factory, StrategyLike, find_strategy
 from hyperpact.errors import InputError, whole
 from hyperpact.interop.negmas.preferences import Outcomes, negmas, party_of, reserved_value, worth
 from hyperpact.protocol.negotiation.moves import ACCEPT, OFFER, WALK_AWAY, CheckedMove, MoveRecord
@@ -24,17 +24,17 @@ def as_negmas(strategy: StrategyLike = DEFAULT, *, seed: int | None = None, **op
 
     Without a `seed` it draws one from `random`, where NegMAS's own negotiators get their chance.
     """
-    maker = find_strategy(strategy)
+    factory = find_strategy(strategy)
     warm_up.opponent_models()
-    return Hosted(maker, None if seed is None else whole(seed, "seed", least=0), **options)
+    return Hosted(factory, None if seed is None else whole(seed, "seed", least=0), **options)
 
 
 class Hosted(negmas.SAOCallNegotiator):
     """Reads the other seats' moves from the mechanism's history, and passes them to a seat of ours."""
 
-    def __init__(self, maker: Maker, seed: int | None, **options: Any) -> None:
+    def __init__(self, factory: Factory, seed: int | None, **options: Any) -> None:
         super().__init__(**options)
-        self._maker, self._seed, self._begun = maker, seed, False
+        self._factory, self._seed, self._begun = factory, seed, False
         self._error: Exception | None = None
         # Without this, a single-text mechanism leaves it out in silence, before `join` can say why.
         self.add_capabilities({"compare-binary": True})
@@ -57,8 +57,8 @@ class Hosted(negmas.SAOCallNegotiator):
     def _playing(self) -> Iterator[None]:
         """Keeps an error for the next move: NegMAS hides one in a hook, and tries a failed move again."""
         with import_path_kept():
-            if isinstance(self._maker.origin, Origin):
-                self._maker.origin.add_folder()
+            if isinstance(self._factory.origin, Origin):
+                self._factory.origin.add_folder()
             try:
                 yield
             except Exception as error:
@@ -82,7 +82,7 @@ class Hosted(negmas.SAOCallNegotiator):
         place = self._index, len(self._ids)
         if seconds is not None:
             warm_up.queries(party)
-        seat = local_seat(self._maker, party, place, Deadline(rounds, seconds), seed)
+        seat = local_seat(self._factory, party, place, Deadline(rounds, seconds), seed)
         seat.start(None)
         self._seat, self._begun = seat, True
 

@@ -23,7 +23,7 @@ from hyperpact.actors.supervisor import (
     supervising,
     unrecoverable,
 )
-from hyperpact.agents.lookup import Maker
+from hyperpact.agents.lookup import Factory
 from hyperpact.preferences.party import Party
 from hyperpact.protocol.negotiation.moves import CheckedMove, MoveRecord, SeatFailure
 from hyperpact.protocol.negotiation.referee import SeatLate, Watch, referee
@@ -145,7 +145,7 @@ class RemoteSeat:
 
 
 def negotiate_on_ray(
-    makers: Sequence[Maker],
+    factories: Sequence[Factory],
     parties: Sequence[Party],
     deadline: Deadline,
     seed: int,
@@ -160,7 +160,7 @@ def negotiate_on_ray(
     with supervising(ray) as supervisor:
         warm_up.queries(parties[0])  # Or else every actor would compile the same kernels.
         seated = pools(len(parties))
-        payloads = [Payload({seat: (makers[seat], parties[seat]) for seat in pool}) for pool in seated]
+        payloads = [Payload({seat: (factories[seat], parties[seat]) for seat in pool}) for pool in seated]
         role = Role("agent", Negotiator, memory_for(payloads))
         actors = supervisor.start([(role, (payload, len(parties), deadline, seed)) for payload in payloads])
         records: list[MoveRecord] = []

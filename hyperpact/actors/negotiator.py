@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from hyperpact import warm_up
-from hyperpact.agents.lookup import Maker
+from hyperpact.agents.lookup import Factory
 from hyperpact.preferences.party import Party
 from hyperpact.protocol.negotiation.moves import MoveRecord, SeatFailure
 from hyperpact.protocol.negotiation.referee import SeatLate
@@ -14,7 +14,6 @@ from hyperpact.protocol.negotiation.seats import local_seat
 from hyperpact.protocol.negotiation.seeding import seed_globals
 from hyperpact.protocol.negotiation.session import Deadline
 from hyperpact.protocol.wire import decode, encode
-from hyperpact.user_code.importing import Origin
 
 ANSWERED, FAILED, LATE = range(3)
 
@@ -23,17 +22,16 @@ class Negotiator:
     """The agents of one seat, or of a pool of them."""
 
     def __init__(
-        self, agents: Mapping[int, tuple[Maker, Party]], seats: int, deadline: Deadline, seed: int
+        self, agents: Mapping[int, tuple[Factory, Party]], seats: int, deadline: Deadline, seed: int
     ) -> None:
-        for maker, _ in agents.values():  # No strategy is charged for imports or for loading kernels.
-            if isinstance(maker.origin, Origin):
-                maker.origin.load()
+        for factory, _ in agents.values():  # No strategy is charged for imports or for loading kernels.
+            factory.load()
         warm_up.opponent_models()
         for _, party in agents.values():
             warm_up.queries(party)
         self._seats = {
-            seat: local_seat(maker, party, (seat, seats), deadline, seed)
-            for seat, (maker, party) in agents.items()
+            seat: local_seat(factory, party, (seat, seats), deadline, seed)
+            for seat, (factory, party) in agents.items()
         }
         self._records: list[MoveRecord] = []
         self._told = dict.fromkeys(agents, 0)

@@ -15,19 +15,19 @@ from hyperpact.actors.capacity import TOKEN_CORES, Role, capacity
 from hyperpact.actors.payload import Payload
 from hyperpact.actors.supervisor import Actor, Supervisor, check_may_start, supervising
 from hyperpact.errors import HyperpactError, InputError
-from hyperpact.tournaments.arena import LARGEST_BATCH, Arena
 from hyperpact.tournaments.isolation import play_isolated
+from hyperpact.tournaments.runner import LARGEST_BATCH, SessionRunner
 from hyperpact.tournaments.store import Row
 
 _BATCH_SECONDS = 1.0
 
 
 class TournamentWorker:
-    def __init__(self, arena: Arena) -> None:
-        self._arena = arena
+    def __init__(self, runner: SessionRunner) -> None:
+        self._runner = runner
 
     def play(self, numbers: list[int]) -> Iterator[list[Row]]:
-        yield from play_isolated(self._arena, numbers)
+        yield from play_isolated(self._runner, numbers)
 
 
 @dataclass
@@ -43,8 +43,10 @@ class _Batch:
 class _Scheduler:
     """Workers join as Ray finds cores for them, and no session waits for one that has not started."""
 
-    def __init__(self, supervisor: Supervisor, arena: Arena, numbers: Iterator[int], count: int) -> None:
-        self._supervisor, self._arena, self._numbers, self._left = supervisor, arena, numbers, count
+    def __init__(
+        self, supervisor: Supervisor, runner: SessionRunner, numbers: Iterator[int], count: int
+    ) -> None:
+        self._supervisor, self._runner, self._numbers, self._left = supervisor, runner, numbers, count
         self._running: dict[Any, _Batch] = {}  # By the stream of its rows.
         self._finished: list[_Batch] = []  # The last batch of each idle worker.
         self._requeued: deque[int] = deque()
@@ -102,23 +104,23 @@ class _Scheduler:
         self._submit(self._supervisor.relaunch(lost.worker), [])
         self._losses.update(lost.unfinished[:1])
         if lost.unfinished and self._losses[lost.unfinished[0]] == faults.MOST_LOSSES:
-            session = self._arena.plan.session(lost.unfinished[0])
-            return [self._arena.failure(session, f"its worker was lost {faults.MOST_LOSSES} times\n{error}")]
+            session = self._runner.plan.session(lost.unfinished[0])
+            return [self._runner.failure(session, f"its worker was lost {faults.MOST_LOSSES} times\n{error}")]
         self._requeued += lost.unfinished
         return []
 
 
 def play_on_ray(
-    arena: Arena, numbers: Iterator[int], count: int, where: str, workers: int | None
+    runner: SessionRunner, numbers: Iterator[int], count: int, where: str, workers: int | None
 ) -> Generator[list[Row], None, None]:
     """Play the `count` sessions that have these numbers, and yield their rows as they finish."""
     with supervising(where) as supervisor:
         (cluster := capacity()).check_has_cores()
         cores = cluster.cores
-        if arena.deadline.seconds and workers and workers > cores:
+        if runner.deadline.seconds and workers and workers > cores:
             raise InputError(f"real-time negotiations need a core each, so workers must be at most {cores}")
-        workers, payload = min(workers or cores, count), Payload(arena)
+        workers, payload = min(workers or cores, count), Payload(runner)
         each = min(1, max(TOKEN_CORES, 100 * cores // workers / 100))
         role = Role("worker", TournamentWorker, memory=0, cores=each, shares_cores=False)
         launched = [supervisor.launch(role, (payload,)) for _ in range(workers)]
-        yield from _Scheduler(supervisor, arena, numbers, count).play(launched)
+        yield from _Scheduler(supervisor, runner, numbers, count).play(launched)

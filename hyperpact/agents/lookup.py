@@ -40,34 +40,41 @@ STRATEGY = Kind("strategy", Strategy, BUILT_IN)
 
 
 @dataclass(frozen=True)
-class Maker:
-    """Call it for a fresh instance. It can be pickled for another process."""
+class Factory:
+    """Makes a fresh strategy or mediator when called. It can be pickled for another process."""
 
     name: str
     origin: Origin | Callable[..., Any]
     parameters: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def is_built_in(self) -> bool:
+        return isinstance(self.origin, Origin) and self.origin.is_built_in
+
+    def load(self) -> Callable[..., Any]:
+        """The class or function that makes one, imported into this process."""
+        return self.origin.load() if isinstance(self.origin, Origin) else self.origin
+
     def __call__(self) -> Any:
-        build = self.origin.load() if isinstance(self.origin, Origin) else self.origin
-        return build(**copy.deepcopy(self.parameters)) if self.parameters else build()
+        return self.load()(**copy.deepcopy(self.parameters))
 
 
-def find_strategy(given: StrategyLike) -> Maker:
+def find_strategy(given: StrategyLike) -> Factory:
     return find(given, STRATEGY)
 
 
-def find(given: object, kind: Kind) -> Maker:
-    if isinstance(given, Maker):
+def find(given: object, kind: Kind) -> Factory:
+    if isinstance(given, Factory):
         return given
     if isinstance(given, str):
         return _from_text(given.strip(), kind)
     if isinstance(given, kind.base):
-        return Maker(type(given).__name__, functools.partial(copy.deepcopy, given))
+        return Factory(type(given).__name__, functools.partial(copy.deepcopy, given))
     if isinstance(given, type):
         _check_class(given, given.__name__, {}, kind.base)
     elif not callable(given):
         raise InputError(f"a {kind.noun} is a name or a subclass of {kind.base.__name__}, not {given!r}")
-    return Maker(getattr(getattr(given, "func", given), "__name__", type(given).__name__), given)
+    return Factory(getattr(getattr(given, "func", given), "__name__", type(given).__name__), given)
 
 
 def split_strategies(listed: str) -> list[str]:
@@ -87,26 +94,26 @@ def summary(name: str) -> str:
     return inspect.cleandoc(locate(BUILT_IN[name]).load().__doc__).split("\n\n")[0].replace("\n", " ")
 
 
-def _from_text(text: str, kind: Kind) -> Maker:
+def _from_text(text: str, kind: Kind) -> Factory:
     call = re.fullmatch(r"(.*?:[\w.]+|[\w-]+)\s*(\(.*\))", text, re.DOTALL)
     target, parameters = (call[1], _keywords(call[2], text)) if call else (text, {})
     if kind is STRATEGY and target.startswith(_NEGMAS):
         target = target.removeprefix(_NEGMAS)
         module, _, name = target.rpartition(":" if ":" in target else ".")
         guest = locate("hyperpact.interop.negmas.guest:NegmasGuest").load()
-        return Maker(text, guest.of(locate(f"{module or 'negmas'}:{name}"), parameters))
+        return Factory(text, guest.of(locate(f"{module or 'negmas'}:{name}"), parameters))
     if ":" not in target and target not in kind.built_in:
         if target.lower().endswith(".py"):
             raise InputError(f"name the class too, as in {target}:My{kind.base.__name__}")
         raise unknown(kind.noun, target, kind.built_in)
-    maker = Maker(text, origin := locate(kind.built_in.get(target, target)), parameters)
+    factory = Factory(text, origin := locate(kind.built_in.get(target, target)), parameters)
     _check_class(origin.load(), target, parameters, kind.base)
     if target in kind.built_in:
         try:
-            maker()
+            factory()
         except InputError as error:
             raise InputError(f"{text}: {error}") from None
-    return maker
+    return factory
 
 
 def _keywords(brackets: str, text: str) -> dict[str, Any]:

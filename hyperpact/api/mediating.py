@@ -46,11 +46,11 @@ def mediate(
         raise unknown("objective", objective, OBJECTIVES)
     if actors is not None and ray is None:
         raise InputError("actors are for Ray: add --ray local")
-    maker = find(mediator, Kind("mediator", Mediator, MEDIATORS))
+    factory = find(mediator, Kind("mediator", Mediator, MEDIATORS))
     terms = Terms(
         scenario.space,
         tuple(scenario.parties),
-        maker,
+        factory,
         objective,
         _checked_weights(scenario, weights, objective),
         None if rounds is None else whole(rounds, "rounds", 1, MAX_ROUNDS),
@@ -64,7 +64,7 @@ def mediate(
         from hyperpact.actors.mediation import mediate_on_ray
 
         minutes, counts, messages = mediate_on_ray(scenario, terms, ray=ray, actors=actors)
-    result = _result(scenario, terms, minutes, mediator=maker.name, actors=counts, messages=messages)
+    result = _result(scenario, terms, minutes, mediator=factory.name, actors=counts, messages=messages)
     if report is not None:
         result.save_report(report)
     return result

@@ -16,7 +16,7 @@ from hyperpact.protocol.negotiation.seeding import seeded_globals
 from hyperpact.protocol.negotiation.session import deadline_of
 from hyperpact.protocol.negotiation.trace import Trace
 from hyperpact.results.negotiation import Negotiation
-from hyperpact.user_code.importing import Origin, import_path_kept
+from hyperpact.user_code.importing import import_path_kept
 
 
 @import_path_kept()
@@ -48,7 +48,7 @@ def negotiate(
     deadline, seed = deadline_of(rounds, seconds), whole(seed, "seed", least=0)
     chosen = {scenario.party(name).name: find_strategy(given) for name, given in (seat or {}).items()}
     others = find_strategy(strategy)
-    makers = [chosen.get(name, others) for name in names]
+    factories = [chosen.get(name, others) for name in names]
     limit = {} if turn_seconds is None else {"turn_seconds": positive(turn_seconds, "turn_seconds")}
     if limit and ray is None:
         raise InputError(
@@ -62,14 +62,14 @@ def negotiate(
         for party in seated if deadline.seconds else ():
             warm_up.queries(party)
         # Built-in strategies never draw from the global generators, which other threads may be using.
-        are_built_in = all(isinstance(m.origin, Origin) and m.origin.is_built_in for m in makers)
+        are_built_in = all(factory.is_built_in for factory in factories)
         with nullcontext() if are_built_in else seeded_globals(seed):
-            session = referee(local_seats(makers, seated, deadline, seed), scenario.space, deadline, watch)
+            session = referee(local_seats(factories, seated, deadline, seed), scenario.space, deadline, watch)
     else:
         from hyperpact.actors.negotiation import negotiate_on_ray
 
         session, actors, messages = negotiate_on_ray(
-            makers, seated, deadline, seed, ray=ray, watch=watch, **limit
+            factories, seated, deadline, seed, ray=ray, watch=watch, **limit
         )
 
     def by_party(values: Sequence[Any]) -> dict[str, Any]:
@@ -85,7 +85,7 @@ def negotiate(
         rounds=session.round,
         time=session.time,
         seconds=session.seconds,
-        strategies=by_party([maker.name for maker in makers]),
+        strategies=by_party([factory.name for factory in factories]),
         culprit=None if session.culprit is None else names[session.culprit],
         error=session.error,
         actors=actors,

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hyperpact import warm_up
-from hyperpact.agents.lookup import Maker, StrategyLike, find_strategy, split_strategies
+from hyperpact.agents.lookup import Factory, StrategyLike, find_strategy, split_strategies
 from hyperpact.analysis.scores import compare, rank
 from hyperpact.api.scenarios import as_scenario
 from hyperpact.errors import InputError, positive, whole
@@ -21,10 +21,10 @@ from hyperpact.preferences.scenario import Scenario
 from hyperpact.protocol.negotiation.session import deadline_of
 from hyperpact.results.tournament import Tournament
 from hyperpact.tournaments import store
-from hyperpact.tournaments.arena import Arena, play_here
 from hyperpact.tournaments.digests import code_digests, scenario_digest, strategy_digest
 from hyperpact.tournaments.plan import Plan
 from hyperpact.tournaments.results import draws_of, failures_of, write_csv
+from hyperpact.tournaments.runner import SessionRunner, play_here
 from hyperpact.user_code.importing import import_path_kept
 
 DEFAULT_DRAWS = 120
@@ -61,20 +61,20 @@ def tournament(
     strategy that hangs. On Ray, one that does not answer within `turn_seconds` fails that negotiation.
     """
     deadline = deadline_of(rounds, seconds)
-    makers, places = _makers(strategies), _scenarios(scenarios, parties)
-    plan = _plan(places, len(makers), seats, sessions, seed)
+    factories, places = _factories(strategies), _scenarios(scenarios, parties)
+    plan = _plan(places, len(factories), seats, sessions, seed)
     if workers is not None and whole(workers, "workers", most=MAX_WORKERS) > 1 and ray is None:
         raise InputError("more than one worker needs Ray")
     seated = [(name, list(scenario.parties.values())) for name, scenario in places.items()]
-    arena = Arena(seated, makers, plan, deadline, positive(turn_seconds, "turn_seconds"))
+    runner = SessionRunner(seated, factories, plan, deadline, positive(turn_seconds, "turn_seconds"))
     check_report(report)
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary if out is None else out)
         check_writable(folder / store.FILE_NAME)
-        with store.writing(folder, _terms(arena, places)) as stored:
+        with store.writing(folder, _config(runner, places)) as stored:
             check_report(report)  # Again, now that the results' own file is there.
             resumed = stored.count()
-            elapsed = _play(arena, stored, ray, workers, progress)
+            elapsed = _play(runner, stored, ray, workers, progress)
             result = replace(_summary(stored), resumed=resumed, seconds=elapsed)
     unclear = [f"{name}, {note}" for name, parties in seated for note in unclear_penalties(parties)]
     result = replace(result, warnings=unclear)
@@ -88,24 +88,24 @@ def open_tournament(folder: PathLike, *, csv: PathLike | None = None) -> Tournam
     with store.reading(Path(folder)) as stored:
         if csv is not None:
             check_not_source(csv, [Path(folder, store.FILE_NAME)])
-            write_csv(stored.rows(), stored.terms.seats, Path(csv))
+            write_csv(stored.rows(), stored.config.seats, Path(csv))
         return _summary(stored)
 
 
-def _makers(strategies: Iterable[StrategyLike] | Mapping[str, StrategyLike]) -> list[Maker]:
+def _factories(strategies: Iterable[StrategyLike] | Mapping[str, StrategyLike]) -> list[Factory]:
     if isinstance(strategies, Mapping):
-        makers = [replace(find_strategy(given), name=str(name)) for name, given in strategies.items()]
+        factories = [replace(find_strategy(given), name=str(name)) for name, given in strategies.items()]
     elif isinstance(strategies, Iterable):
         listed = split_strategies(strategies) if isinstance(strategies, str) else strategies
-        makers = [find_strategy(given) for given in listed]
+        factories = [find_strategy(given) for given in listed]
     else:
-        makers = [find_strategy(strategies)]
-    names = [maker.name for maker in makers]
+        factories = [find_strategy(strategies)]
+    names = [factory.name for factory in factories]
     whole(len(names), "the number of strategies", most=MAX_STRATEGIES)
     for name in (name for name in names if names.count(name) > 1):
         advice = "it meets itself anyway, and in Python a dict gives variants names of their own"
         raise InputError(f"the strategy {name!r} is listed twice; {advice}")
-    return makers
+    return factories
 
 
 def _scenarios(
@@ -138,44 +138,48 @@ def _plan(
     return Plan(counts, strategies, seats, int(sessions), whole(seed, "seed", least=0))
 
 
-def _terms(arena: Arena, scenarios: dict[str, Scenario]) -> store.Terms:
-    return store.Terms(
+def _config(runner: SessionRunner, scenarios: dict[str, Scenario]) -> store.TournamentConfig:
+    return store.TournamentConfig(
         scenarios={name: scenario_digest(scenario) for name, scenario in scenarios.items()},
-        strategies={maker.name: strategy_digest(maker) for maker in arena.makers},
-        seats=arena.plan.seats,
-        sessions=arena.plan.sessions,
-        rounds=arena.deadline.rounds,
-        seconds=arena.deadline.seconds,
-        turn_seconds=arena.turn_seconds,
-        seed=arena.plan.seed,
-        draws=arena.plan.digest(),
+        strategies={factory.name: strategy_digest(factory) for factory in runner.factories},
+        seats=runner.plan.seats,
+        sessions=runner.plan.sessions,
+        rounds=runner.deadline.rounds,
+        seconds=runner.deadline.seconds,
+        turn_seconds=runner.turn_seconds,
+        seed=runner.plan.seed,
+        draws=runner.plan.digest(),
         version=importlib.metadata.version("hyperpact"),
-        code=code_digests(scenarios, arena.makers, caller=__name__),
+        code=code_digests(scenarios, runner.factories, caller=__name__),
     )
 
 
 def _play(
-    arena: Arena, stored: store.Store, ray: str | None, workers: int | None, progress: ProgressCallback
+    runner: SessionRunner,
+    stored: store.Store,
+    ray: str | None,
+    workers: int | None,
+    progress: ProgressCallback,
 ) -> float:
     """Play and store the missing sessions. Returns the seconds from the first result to the last."""
-    planned = arena.plan.sessions
+    planned = runner.plan.sessions
     done = bytearray(planned)
     for number in stored.numbers():
         done[number] = True
     progress(count := sum(done), planned, failed := 0)
     if count == planned:
         return 0.0
-    for _, parties in arena.scenarios:
+    for _, parties in runner.scenarios:
         for party in parties:
             party.find_scale()  # Once, for all workers.
     warm_up.opponent_models()  # Or else every worker would compile them.
     missing = (number for number in range(planned) if not done[number])
     if ray is None:
-        batches = play_here(arena, missing)
+        batches = play_here(runner, missing)
     else:
         from hyperpact.actors.tournament import play_on_ray
 
-        batches = play_on_ray(arena, missing, planned - count, ray, workers)
+        batches = play_on_ray(runner, missing, planned - count, ray, workers)
     began = ended = 0.0
     with closing(batches):
         for rows in batches:
@@ -188,25 +192,25 @@ def _play(
 
 
 def _summary(stored: store.Store) -> Tournament:
-    terms, count = stored.terms, stored.count()
-    draws, failures = draws_of(stored.rows(), terms), failures_of(stored.rows(only_failed=True))
+    config, count = stored.config, stored.count()
+    draws, failures = draws_of(stored.rows(), config), failures_of(stored.rows(only_failed=True))
     by_scenario = {
-        name: rank(draws.of_scenario(number), len(terms.scenarios))
-        for number, name in enumerate(terms.scenarios)
+        name: rank(draws.of_scenario(number), len(config.scenarios))
+        for number, name in enumerate(config.scenarios)
     }
     return Tournament(
         sessions=count,
-        planned=terms.sessions,
+        planned=config.sessions,
         resumed=count,
         failed=sum(failure.count for failure in failures),
         seconds=0.0,
         ranking=rank(draws),
-        strategies=list(terms.strategies),
-        scenarios=list(terms.scenarios),
-        seats=terms.seats,
+        strategies=list(config.strategies),
+        scenarios=list(config.scenarios),
+        seats=config.seats,
         draws=len(draws),
-        deadline=f"{terms.rounds:,} rounds" if terms.rounds else f"{terms.seconds:g} s",
-        seed=terms.seed,
+        deadline=f"{config.rounds:,} rounds" if config.rounds else f"{config.seconds:g} s",
+        seed=config.seed,
         by_scenario={name: ranking for name, ranking in by_scenario.items() if ranking},
         comparisons=compare(draws),
         failures=failures,

@@ -1,4 +1,4 @@
-"""What runs in a forked process: some sessions, and the marks that tell its parent whose call it is in."""
+"""What runs in a forked process: some sessions, and a heartbeat that tells the parent whose call it is."""
 
 import ctypes
 import faulthandler
@@ -12,16 +12,16 @@ from typing import IO
 
 from numba.core import event
 
-from hyperpact.tournaments.arena import Arena
-from hyperpact.tournaments.plan import Session
+from hyperpact.tournaments.plan import PlannedSession
+from hyperpact.tournaments.runner import SessionRunner
 from hyperpact.user_code.sources import is_installed, module_file
 
 NOBODY = -1
 _PR_SET_PDEATHSIG = 1
 
 
-class Marks(ctypes.Structure):
-    """Kept in shared memory, so that the parent can read them however the child hangs or dies."""
+class Heartbeat(ctypes.Structure):
+    """Kept in shared memory, so that the parent can read it however the child hangs or dies."""
 
     _fields_ = (
         ("seat", ctypes.c_int),
@@ -37,28 +37,34 @@ class Marks(ctypes.Structure):
 
 
 class _Compiling(event.Listener):
-    def __init__(self, marks: Marks) -> None:
-        self._marks = marks
+    def __init__(self, heartbeat: Heartbeat) -> None:
+        self._heartbeat = heartbeat
 
     def on_start(self, _: event.Event) -> None:
-        self._marks.compiling += 1
+        self._heartbeat.compiling += 1
 
     def on_end(self, _: event.Event) -> None:
-        self._marks.compiling -= 1
-        self._marks.compiled += 1
+        self._heartbeat.compiling -= 1
+        self._heartbeat.compiled += 1
 
 
-def play(arena: Arena, sessions: Sequence[Session], marks: Marks, sender: Connection, stack: IO[str]) -> None:
+def play(
+    runner: SessionRunner,
+    sessions: Sequence[PlannedSession],
+    heartbeat: Heartbeat,
+    sender: Connection,
+    stack: IO[str],
+) -> None:
     """Send each session's row with the libraries that it imported, and exit. A crash goes to `stack`."""
     try:
         _detach()
         faulthandler.enable(stack, all_threads=False)
-        event.register("numba:compiler_lock", _Compiling(marks))
+        event.register("numba:compiler_lock", _Compiling(heartbeat))
         for session in sessions:
-            marks.calls, marks.time, known = 0, 0.0, len(sys.modules)
-            outcome = arena.negotiate(session, marks.watch)
-            marks.seat = NOBODY
-            sender.send((arena.score(session, outcome), _libraries_after(known)))
+            heartbeat.calls, heartbeat.time, known = 0, 0.0, len(sys.modules)
+            outcome = runner.negotiate(session, heartbeat.watch)
+            heartbeat.seat = NOBODY
+            sender.send((runner.score(session, outcome), _libraries_after(known)))
     except BaseException:
         print(traceback.format_exc(), file=stack, flush=True)
         os._exit(1)

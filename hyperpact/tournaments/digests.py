@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from hyperpact.agents.lookup import Maker
+from hyperpact.agents.lookup import Factory
 from hyperpact.preferences.scenario import Scenario
 from hyperpact.tournaments.isolation import play_isolated
 from hyperpact.tournaments.store import PROTOCOL
@@ -19,8 +19,8 @@ from hyperpact.user_code.importing import Origin
 from hyperpact.user_code.sources import SourceFile, source_of
 
 
-def code_digests(scenarios: dict[str, Scenario], makers: list[Maker], caller: str) -> dict[str, Digests]:
-    """The files behind the protocol, and the further ones behind each scenario and strategy.
+def code_digests(scenarios: dict[str, Scenario], factories: list[Factory], caller: str) -> dict[str, Digests]:
+    """Digests of the protocol's files, and of the further files that each scenario and strategy needs.
 
     A script may define a strategy and also run the tournament. That does not make the module `caller`, which
     runs it, part of the strategy.
@@ -34,7 +34,9 @@ def code_digests(scenarios: dict[str, Scenario], makers: list[Maker], caller: st
         return found
 
     shared = files(play_isolated)
-    things: dict[str, object] = {f"the strategy {one.name}": (one.origin, one.parameters) for one in makers}
+    things: dict[str, object] = {
+        f"the strategy {one.name}": (one.origin, one.parameters) for one in factories
+    }
     for name, scenario in scenarios.items():
         customs = [custom.constraint for party in scenario.parties.values() for custom in party.graph.customs]
         things[f"the scenario {name}"] = customs
@@ -45,19 +47,19 @@ def code_digests(scenarios: dict[str, Scenario], makers: list[Maker], caller: st
 def scenario_digest(scenario: Scenario) -> str:
     digest = hashlib.sha256(repr(list(scenario.space.items())).encode())
     for party in scenario.parties.values():
-        terms = party.name, party.reservation, party.discount, party.given_min, party.given_max, party.cap
+        fields = party.name, party.reservation, party.discount, party.given_min, party.given_max, party.cap
         graph = party.graph
         columns = graph.kind, graph.height, graph.first, graph.issue, graph.low, graph.high, graph.slope
         customs = [(custom.weight, *_texts(custom.constraint)) for custom in graph.customs]
-        digest.update(repr((terms, customs)).encode())
+        digest.update(repr((fields, customs)).encode())
         for column in (*columns, graph.holes, graph.cells):
             digest.update(np.ascontiguousarray(column).data)
     return digest.hexdigest()
 
 
-def strategy_digest(maker: Maker) -> str:
+def strategy_digest(factory: Factory) -> str:
     """Of its parameters, and of any code that has no file."""
-    return hashlib.sha256("\n".join(_texts((maker.origin, maker.parameters))).encode()).hexdigest()
+    return hashlib.sha256("\n".join(_texts((factory.origin, factory.parameters))).encode()).hexdigest()
 
 
 def _texts(thing: object) -> list[str]:

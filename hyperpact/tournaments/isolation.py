@@ -16,50 +16,50 @@ from contextlib import closing, suppress
 
 from hyperpact import faults
 from hyperpact.protocol.negotiation import seats
-from hyperpact.tournaments.arena import STORING_SECONDS, Arena, gathered
-from hyperpact.tournaments.child import NOBODY, Marks, play
-from hyperpact.tournaments.plan import Session
+from hyperpact.tournaments.child import NOBODY, Heartbeat, play
+from hyperpact.tournaments.plan import PlannedSession
+from hyperpact.tournaments.runner import STORING_SECONDS, SessionRunner, coalesced
 from hyperpact.tournaments.store import Row
 
 _OWN_CODE_SECONDS = 600  # For the compiler, and for built-in strategies on a huge scenario.
 _FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
 
-def play_isolated(arena: Arena, numbers: Iterable[int]) -> Iterator[list[Row]]:
+def play_isolated(runner: SessionRunner, numbers: Iterable[int]) -> Iterator[list[Row]]:
     """Yields rows as they finish, in the order of `numbers`."""
-    return gathered(_supervised(arena, deque(map(arena.plan.session, numbers))))
+    return coalesced(_supervised(runner, deque(map(runner.plan.session, numbers))))
 
 
-def _supervised(arena: Arena, waiting: deque[Session]) -> Iterator[list[Row]]:
+def _supervised(runner: SessionRunner, waiting: deque[PlannedSession]) -> Iterator[list[Row]]:
     for session in waiting:
-        arena.prepare(session)
+        runner.prepare(session)
     kills: Counter[tuple[int, int]] = Counter()
     while waiting:
-        with closing(_Child(arena, waiting)) as child:
-            yield from child.watch()
-            if not child.left:
+        with closing(_Watchdog(runner, waiting)) as watchdog:
+            yield from watchdog.watch()
+            if not watchdog.left:
                 continue
-            kills[place := (waiting[0].number, child.marks.seat)] += 1
-            if not child.was_killed or kills[place] == faults.LOSSES_TO_BLAME:
-                yield [child.failure(waiting.popleft())]
+            kills[place := (waiting[0].number, watchdog.heartbeat.seat)] += 1
+            if not watchdog.was_killed or kills[place] == faults.LOSSES_TO_BLAME:
+                yield [watchdog.failure(waiting.popleft())]
 
 
-class _Child:
-    """A process that plays the first of the waiting sessions, which are taken off as they finish."""
+class _Watchdog:
+    """Forks a child to play waiting sessions, takes each off as it ends, and kills a hung child."""
 
-    def __init__(self, arena: Arena, waiting: deque[Session]) -> None:
-        self._arena, self._waiting, self._hung_for = arena, waiting, 0.0
+    def __init__(self, runner: SessionRunner, waiting: deque[PlannedSession]) -> None:
+        self._runner, self._waiting, self._hung_for = runner, waiting, 0.0
         sessions = []
         for session in waiting:
             sessions.append(session)
-            if arena.has_users_code(session):
+            if runner.has_users_code(session):
                 break
         self.left = len(sessions)
-        self.marks = Marks.from_buffer(mmap.mmap(-1, mmap.PAGESIZE))
-        self.marks.seat = NOBODY
+        self.heartbeat = Heartbeat.from_buffer(mmap.mmap(-1, mmap.PAGESIZE))
+        self.heartbeat.seat = NOBODY
         self._stack = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
         self._results, sender = multiprocessing.Pipe(duplex=False)
-        arguments = arena, sessions, self.marks, sender, self._stack
+        arguments = runner, sessions, self.heartbeat, sender, self._stack
         self._process = multiprocessing.get_context("fork").Process(target=play, args=arguments)
         with sender:
             self._process.start()
@@ -69,13 +69,13 @@ class _Child:
         return not self._hung_for and -(self._process.exitcode or 0) in _FROM_OUTSIDE
 
     def watch(self) -> Iterator[list[Row]]:
-        """Until the process has ended, by itself or because it hung."""
+        """Yield rows as they finish, until the child has ended or has been killed for hanging."""
         # Waits are counted, not read from a clock: a machine that sleeps must not look like a hang.
         seen, waited = None, 0.0
         while self._process.is_alive():
             self._process.join(STORING_SECONDS)
             yield self._finished()
-            now = self.left, self.marks.calls, self.marks.compiled
+            now = self.left, self.heartbeat.calls, self.heartbeat.compiled
             seen, waited = now, waited + STORING_SECONDS if now == seen else 0.0
             if self.left and waited >= (limit := self._limit()):
                 self._hung_for = limit
@@ -86,7 +86,7 @@ class _Child:
         self._process.join()
         yield [] if self._hung_for else self._finished()
 
-    def failure(self, session: Session) -> Row:
+    def failure(self, session: PlannedSession) -> Row:
         code = self._process.exitcode or 0
         if self._hung_for:
             reason = faults.no_answer(self._hung_for)
@@ -97,11 +97,11 @@ class _Child:
         self._stack.seek(0)
         stack = self._stack.read().removeprefix("Fatal Python error: Aborted")
         own_frames = stack.partition(f'  File "{seats.__file__}"')[0]
-        return self._arena.failure(
+        return self._runner.failure(
             session,
-            rounds=max(0, self.marks.calls - 1) // self._arena.plan.seats,
-            time=self.marks.time,
-            culprit=None if self.marks.seat == NOBODY else self.marks.seat,
+            rounds=max(0, self.heartbeat.calls - 1) // self._runner.plan.seats,
+            time=self.heartbeat.time,
+            culprit=None if self.heartbeat.seat == NOBODY else self.heartbeat.seat,
             error=f"{reason}\n{own_frames.strip()}".strip(),
         )
 
@@ -112,11 +112,11 @@ class _Child:
         self._stack.close()
 
     def _limit(self) -> float:
-        arena, seat = self._arena, self.marks.seat
-        own_code = (
-            seat == NOBODY or self.marks.compiling or arena.is_built_in(self._waiting[0].strategies[seat])
-        )
-        return max(arena.turn_seconds, _OWN_CODE_SECONDS if own_code else 0) + (arena.deadline.seconds or 0)
+        """How long the child's present call may take before it counts as a hang."""
+        runner, seat, strategies = self._runner, self.heartbeat.seat, self._waiting[0].strategies
+        is_users_call = seat != NOBODY and not runner.factories[strategies[seat]].is_built_in
+        own_code = self.heartbeat.compiling or not is_users_call
+        return max(runner.turn_seconds, _OWN_CODE_SECONDS if own_code else 0) + (runner.deadline.seconds or 0)
 
     def _signal(self, number: int) -> None:
         """To the child, and to any process that a strategy has started."""

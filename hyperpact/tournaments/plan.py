@@ -14,10 +14,10 @@ from numpy.random import Generator
 
 from hyperpact.model.graph import Indices
 
-_LARGEST_DECK = 5_000
+_MOST_ROWS = 5_000
 
 
-class Session(NamedTuple):
+class PlannedSession(NamedTuple):
     number: int
     scenario: int
     seed: int
@@ -36,45 +36,53 @@ class Plan:
         self.strategies, self.seats, self.sessions, self.seed = strategies, seats, sessions, seed
         self._draws_each = math.ceil(sessions / strategies / len(party_counts))
         rng = np.random.default_rng(seed)
-        self._opponents = _deck(strategies, seats - 1, math.ceil(sessions / strategies), rng, repeats=True)
-        self._parties = [_deck(count, seats, self._draws_each, rng, repeats=False) for count in party_counts]
+        self._opponents = _design(strategies, seats - 1, math.ceil(sessions / strategies), rng, repeats=True)
+        self._parties = [
+            _design(count, seats, self._draws_each, rng, repeats=False) for count in party_counts
+        ]
         self._first_seed = int(rng.integers(2**31))
 
-    def session(self, number: int) -> Session:
+    def session(self, number: int) -> PlannedSession:
         draw, strategy = divmod(number, self.strategies)
         turn, scenario = divmod(draw, len(self._parties))
-        # Each scenario goes on in the decks where the one before it stops.
-        step, deck = scenario * self._draws_each + turn, self._parties[scenario]
-        tested, seating, line_up = _diagonal(step, (self.seats, len(deck), len(self._opponents)))
-        own, *parties = deck[seating].tolist()
-        strategies = self._opponents[line_up].tolist()
+        # Each scenario goes on in the designs where the one before it stops.
+        step, design = scenario * self._draws_each + turn, self._parties[scenario]
+        tested, party_row, opponent_row = _rows_at(step, (self.seats, len(design), len(self._opponents)))
+        own, *parties = design[party_row].tolist()
+        strategies = self._opponents[opponent_row].tolist()
         parties.insert(tested, own)
         strategies.insert(tested, strategy)
-        return Session(number, scenario, self._first_seed + draw, tested, tuple(parties), tuple(strategies))
+        return PlannedSession(
+            number, scenario, self._first_seed + draw, tested, tuple(parties), tuple(strategies)
+        )
 
     def digest(self) -> str:
         """Changes if the draws do, as they may with another version of NumPy."""
-        decks = b"".join(deck.tobytes() for deck in (self._opponents, *self._parties))
-        return hashlib.sha256(decks + str(self._first_seed).encode()).hexdigest()
+        designs = b"".join(design.tobytes() for design in (self._opponents, *self._parties))
+        return hashlib.sha256(designs + str(self._first_seed).encode()).hexdigest()
 
 
-def _deck(options: int, places: int, wanted: int, rng: Generator, *, repeats: bool) -> Indices:
-    """Different ways to fill places with options, in runs that give each option each place once.
+def _design(options: int, places: int, wanted: int, rng: Generator, *, repeats: bool) -> Indices:
+    """A cyclic design: about `wanted` rows, each another way to fill the places with options.
 
-    A run is a random row with every number added to it, modulo `options`.
+    The rows come in blocks that give each option each place once: a random row plus every shift, modulo
+    `options`.
     """
     possible = options ** (places - 1) if repeats else math.perm(options - 1, places - 1)
-    runs: dict[bytes, Indices] = {}
-    while len(runs) < min(possible, math.ceil(min(wanted, _LARGEST_DECK) / options)):
+    blocks: dict[bytes, Indices] = {}
+    while len(blocks) < min(possible, math.ceil(min(wanted, _MOST_ROWS) / options)):
         row = rng.choice(options, places, replace=repeats)
-        runs[((row - row[0]) % options).tobytes()] = (row + rng.permutation(options)[:, None]) % options
-    return np.concatenate(list(runs.values()))
+        blocks[((row - row[0]) % options).tobytes()] = (row + rng.permutation(options)[:, None]) % options
+    return np.concatenate(list(blocks.values()))
 
 
-def _diagonal(step: int, sizes: Sequence[int]) -> list[int]:
-    """A place in each deck. All move on at every step, and every combination comes before any comes again."""
-    places, period = [], 1
+def _rows_at(step: int, sizes: Sequence[int]) -> list[int]:
+    """The row to take from each design, given their sizes.
+
+    All advance at every step, and every combination of rows comes before any comes again.
+    """
+    rows, period = [], 1
     for size in sizes:
-        places.append((step + step // math.lcm(period, size) % math.gcd(period, size)) % size)
+        rows.append((step + step // math.lcm(period, size) % math.gcd(period, size)) % size)
         period *= size
-    return places
+    return rows

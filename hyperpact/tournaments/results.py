@@ -16,7 +16,7 @@ import numpy as np
 from hyperpact.analysis.scores import Draws, with_normalised
 from hyperpact.files import replacing
 from hyperpact.protocol.negotiation.session import AGREEMENT
-from hyperpact.tournaments.store import Row, Terms
+from hyperpact.tournaments.store import Row, TournamentConfig
 
 _SCORES = ("payoff", "utility", "opponents", "welfare", "nash_product", "agreement", "time")
 _DISTANCES = ("front_distance", "nash_distance")
@@ -35,10 +35,10 @@ class Failure:
     error: str  # Its error in full.
 
 
-def draws_of(rows: Iterable[Row], terms: Terms) -> Draws:
+def draws_of(rows: Iterable[Row], config: TournamentConfig) -> Draws:
     """The draws that every strategy has finished. `rows` are in the plan's order."""
-    strategies = {name: number for number, name in enumerate(terms.strategies)}
-    scenarios = {name: number for number, name in enumerate(terms.scenarios)}
+    strategies = {name: number for number, name in enumerate(config.strategies)}
+    scenarios = {name: number for number, name in enumerate(config.scenarios)}
     numbers, settings = array("d"), array("q")
     for _, group in itertools.groupby(rows, lambda row: row.session // len(strategies)):
         if len(draw := list(group)) == len(strategies):
@@ -49,7 +49,7 @@ def draws_of(rows: Iterable[Row], terms: Terms) -> Draws:
                 numbers.extend((row.culprit == row.tested, *_scores(row)))
     names = _SCORES + _DISTANCES
     at_fault, *scores = np.moveaxis(np.reshape(numbers, (-1, len(strategies), 1 + len(names))), -1, 0)
-    setting = np.reshape(settings, (-1, terms.seats))
+    setting = np.reshape(settings, (-1, config.seats))
     by_name = dict(zip(names, scores, strict=True))
     return with_normalised(Draws(list(strategies), setting[:, 0], setting[:, 1:], by_name, at_fault > 0))
 

@@ -15,7 +15,7 @@ FORMAT = 1
 PROTOCOL = "the code of the protocol and utilities"
 _APPLICATION_ID = int.from_bytes(b"HPCT")
 _WAIT_SECONDS = 600  # A reader and the writer wait for each other.
-_DEAF_SECONDS = 0.1  # SQLite hears no Ctrl-C while it waits, so it waits in short steps.
+_POLL_SECONDS = 0.1  # SQLite hears no Ctrl-C while it waits, so it waits in short steps.
 _MOST_NAMES = 6
 
 _SCHEMA = (
@@ -31,7 +31,7 @@ _SCHEMA = (
 )
 
 
-class Terms(msgspec.Struct, frozen=True):
+class TournamentConfig(msgspec.Struct, frozen=True):
     """All that decides a tournament's results."""
 
     scenarios: dict[str, str]  # Each name, with a digest of its content.
@@ -81,15 +81,15 @@ class Store:
         self._connection = connection
 
     @property
-    def terms(self) -> Terms:
+    def config(self) -> TournamentConfig:
         (stored,) = self._connection.execute("SELECT (SELECT terms FROM plan)").fetchone()
-        return msgspec.json.decode(stored or "", type=Terms)
+        return msgspec.json.decode(stored or "", type=TournamentConfig)
 
     def add(self, rows: Iterable[Row]) -> None:
         """Write all of the rows to the disk, or none."""
         places = ", ".join("?" * len(Row.__struct_fields__))
         with self._connection:
-            _patiently(self._connection, "BEGIN EXCLUSIVE")
+            _execute_when_free(self._connection, "BEGIN EXCLUSIVE")
             self._connection.executemany(f"INSERT INTO sessions VALUES ({places})", map(_cells, rows))
 
     def numbers(self) -> Iterator[int]:
@@ -113,25 +113,25 @@ def reading(folder: Path) -> Iterator[Store]:
         raise InputError(f"{folder} holds no tournament: there is no {FILE_NAME} in it")
     with _connected(folder / FILE_NAME) as connection:
         connection.execute("BEGIN")  # All reads see the same rows, even while the tournament runs.
-        _patiently(connection, "PRAGMA schema_version")  # The first read takes the lock.
+        _execute_when_free(connection, "PRAGMA schema_version")  # The first read takes the lock.
         if _is_blank(connection, folder / FILE_NAME):
             raise InputError(f"{folder} holds no tournament: its {FILE_NAME} is empty")
         yield Store(connection)
 
 
 @contextmanager
-def writing(folder: Path, terms: Terms) -> Iterator[Store]:
-    """The folder's store, for this process alone. It must have these terms, and is made if need be."""
+def writing(folder: Path, config: TournamentConfig) -> Iterator[Store]:
+    """The folder's store, for this process alone. It must have this config, and is made if need be."""
     with _locked(folder), _connected(folder / FILE_NAME) as connection:
         store = Store(connection)
         with connection:
-            _patiently(connection, "BEGIN EXCLUSIVE")
+            _execute_when_free(connection, "BEGIN EXCLUSIVE")
             for statement in _SCHEMA if _is_blank(connection, folder / FILE_NAME) else ():
                 connection.execute(statement)
             if not store.count():  # A run that never began has no claim on the folder.
                 connection.execute("DELETE FROM plan")
-                connection.execute("INSERT INTO plan VALUES (?)", [msgspec.json.encode(terms).decode()])
-        if differences := _differences(store.terms, terms):
+                connection.execute("INSERT INTO plan VALUES (?)", [msgspec.json.encode(config).decode()])
+        if differences := _differences(store.config, config):
             raise InputError(
                 f"{folder} holds another tournament: {'; '.join(differences)}. Use a new folder. "
                 "The results in this one are kept, and `hyperpact report` shows them."
@@ -142,7 +142,7 @@ def writing(folder: Path, terms: Terms) -> Iterator[Store]:
 @contextmanager
 def _connected(file: Path) -> Iterator[sqlite3.Connection]:
     try:
-        with closing(sqlite3.connect(file, timeout=_DEAF_SECONDS)) as connection:
+        with closing(sqlite3.connect(file, timeout=_POLL_SECONDS)) as connection:
             yield connection
     except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
         if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY")):
@@ -151,14 +151,14 @@ def _connected(file: Path) -> Iterator[sqlite3.Connection]:
         raise InputError(f"{file} cannot be used as a tournament: {error}") from None
 
 
-def _patiently(connection: sqlite3.Connection, statement: str) -> None:
-    """Run a statement that takes a lock."""
+def _execute_when_free(connection: sqlite3.Connection, statement: str) -> None:
+    """Run a statement that takes a lock, waiting for others to release it."""
     for attempt in itertools.count(1):
         try:
             connection.execute(statement)
             return
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or attempt * _DEAF_SECONDS >= _WAIT_SECONDS:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or attempt * _POLL_SECONDS >= _WAIT_SECONDS:
                 raise
 
 
@@ -189,7 +189,7 @@ def _is_blank(connection: sqlite3.Connection, file: Path) -> bool:
     return False
 
 
-def _differences(stored: Terms, given: Terms) -> list[str]:
+def _differences(stored: TournamentConfig, given: TournamentConfig) -> list[str]:
     if not stored.code:
         return ["it was played by an earlier Hyperpact, whose strategies and utility scales may differ"]
     found = _changed(PROTOCOL, stored, given)
@@ -208,8 +208,11 @@ def _differences(stored: Terms, given: Terms) -> list[str]:
     return found
 
 
-def _changed(owner: str, stored: Terms, given: Terms) -> list[str]:
-    """A file that is new does not count: it is an output, or else the file that imports it has changed."""
+def _changed(owner: str, stored: TournamentConfig, given: TournamentConfig) -> list[str]:
+    """Which files of a strategy, a scenario or the protocol have changed, as a phrase for the user.
+
+    A file that is new does not count: it is an output, or else the file that imports it has changed.
+    """
     now = given.code.get(PROTOCOL, {}) | given.code.get(owner, {})
     names = sorted(name for name, digest in stored.code.get(owner, {}).items() if now.get(name) != digest)
     more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""

@@ -48,11 +48,11 @@ def test_a_users_failure_shows_their_traceback(folder, command, target):
     assert shown["error"].endswith("AssertionError: my own bug")
 
 
-def test_a_maker_works_in_a_process_that_lacks_the_file_and_prints_stay_out_of_json(folder):
-    Path("maker").write_bytes(pickle.dumps(find_strategy("my_agent.py:Mine(crash_in=7)")))
+def test_a_factory_works_in_a_process_that_lacks_the_file_and_prints_stay_out_of_json(folder):
+    Path("factory").write_bytes(pickle.dumps(find_strategy("my_agent.py:Mine(crash_in=7)")))
     Path("my_agent.py").unlink()
     code = """import pickle, hyperpact as hp, hyperpact.cli.stray_output as out
-with out.to_stderr(): result = hp.negotiate(hp.load(%r), strategy=pickle.load(open("maker", "rb")))
+with out.to_stderr(): result = hp.negotiate(hp.load(%r), strategy=pickle.load(open("factory", "rb")))
 print(result.rounds)"""
     assert subprocess.check_output([sys.executable, "-c", code % os.fspath(LEASE)], text=True) == "7\n"
 

@@ -116,9 +116,9 @@ def test_no_constraint_leaves_its_agent(mediator):
     heard = []
     for constraints in whole, in_parts:
         wire = Wire([hp.Party("secret", SPACE, constraints), haggling(0).parties["seller"]])
-        maker = locate(MEDIATORS[mediator]).load()
+        factory = locate(MEDIATORS[mediator]).load()
         assert (
-            run_mediation(wire, Terms(SPACE, ("secret", "seller"), maker, "sum", None, 20, 0)).error is None
+            run_mediation(wire, Terms(SPACE, ("secret", "seller"), factory, "sum", None, 20, 0)).error is None
         )
         heard.append(wire.heard)
     assert heard[0] == heard[1]

@@ -12,7 +12,7 @@ import pytest
 
 import hyperpact as hp
 from hyperpact.agents.timed import Linear
-from hyperpact.tournaments import arena, store
+from hyperpact.tournaments import runner, store
 
 PACKAGE = Path(hp.__file__).parent
 
@@ -101,7 +101,7 @@ def test_a_store_without_digests_of_code_opens_whole_and_is_not_resumed(run, tmp
 def test_a_ctrl_c_that_a_strategy_catches_stops_the_run_and_keeps_what_finished(
     run, tmp_path, monkeypatch, then_fails
 ):
-    monkeypatch.setattr(arena, "STORING_SECONDS", 1000)
+    monkeypatch.setattr(runner, "STORING_SECONDS", 1000)
     monkeypatch.setenv("PRESSED", "")
 
     class Catcher(Linear):

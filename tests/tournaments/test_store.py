@@ -8,7 +8,7 @@ import pytest
 
 import hyperpact as hp
 from hyperpact.agents.timed import Linear
-from hyperpact.tournaments import arena
+from hyperpact.tournaments import runner
 
 MINE = """
 import hyperpact as hp
@@ -27,7 +27,7 @@ def file(tmp_path):
 
 @pytest.fixture(autouse=True)
 def storing_one_by_one(monkeypatch):
-    monkeypatch.setattr(arena, "STORING_SECONDS", 0)
+    monkeypatch.setattr(runner, "STORING_SECONDS", 0)
 
 
 def stop_at(count):

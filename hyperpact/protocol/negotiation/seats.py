@@ -111,11 +111,11 @@ def local_seat(
 
 
 def local_seats(
-    makers: Sequence[Callable[[], Strategy]], parties: Sequence[Party], deadline: Deadline, seed: int
+    factories: Sequence[Callable[[], Strategy]], parties: Sequence[Party], deadline: Deadline, seed: int
 ) -> list[LocalSeat]:
     return [
         local_seat(make, party, (index, len(parties)), deadline, seed)
-        for index, (make, party) in enumerate(zip(makers, parties, strict=True))
+        for index, (make, party) in enumerate(zip(factories, parties, strict=True))
     ]
 
 

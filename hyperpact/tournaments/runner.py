@@ -9,7 +9,7 @@ from time import monotonic
 import numpy as np
 
 from hyperpact import warm_up
-from hyperpact.agents.lookup import Maker
+from hyperpact.agents.lookup import Factory
 from hyperpact.analysis.frontier import Front, find_front
 from hyperpact.interrupts import remembering_interrupts
 from hyperpact.preferences.party import Party
@@ -18,9 +18,8 @@ from hyperpact.protocol.negotiation.seats import local_seats
 from hyperpact.protocol.negotiation.seeding import seeded_globals
 from hyperpact.protocol.negotiation.session import Deadline, NegotiationSession
 from hyperpact.protocol.welfare import nash
-from hyperpact.tournaments.plan import Plan, Session
+from hyperpact.tournaments.plan import Plan, PlannedSession
 from hyperpact.tournaments.store import Row
-from hyperpact.user_code.importing import Origin
 
 STORING_SECONDS = 0.1
 LARGEST_BATCH = 512
@@ -29,43 +28,45 @@ _LONGEST_ERROR = 6_000
 
 
 @dataclass(eq=False)
-class Arena:
-    """All that a worker needs."""
+class SessionRunner:
+    """Plays and scores any session of a plan. It is all that a worker needs."""
 
     scenarios: list[tuple[str, list[Party]]]
-    makers: list[Maker]
+    factories: list[Factory]
     plan: Plan
     deadline: Deadline
     turn_seconds: float
     _warm: set[Party] = field(default_factory=set)
 
-    def is_built_in(self, strategy: int) -> bool:
-        origin = self.makers[strategy].origin
-        return isinstance(origin, Origin) and origin.is_built_in
+    def has_users_code(self, session: PlannedSession) -> bool:
+        return not all(self.factories[strategy].is_built_in for strategy in session.strategies)
 
-    def has_users_code(self, session: Session) -> bool:
-        return not all(map(self.is_built_in, session.strategies))
-
-    def prepare(self, session: Session) -> None:
+    def prepare(self, session: PlannedSession) -> None:
         """Do the work that sessions share, and that no strategy should be timed for."""
         for party in self._parties(session):
             if party not in self._warm:
                 warm_up.queries(party)
                 self._warm.add(party)
         for strategy in session.strategies:
-            if isinstance(origin := self.makers[strategy].origin, Origin):
-                origin.load()
+            self.factories[strategy].load()
         warm_up.opponent_models()
         self._front(session.scenario, frozenset(session.parties))
 
-    def negotiate(self, session: Session, watch: Watch = lambda seat, time: None) -> NegotiationSession:
-        makers = [self.makers[strategy] for strategy in session.strategies]
+    def negotiate(
+        self, session: PlannedSession, watch: Watch = lambda seat, time: None
+    ) -> NegotiationSession:
+        factories = [self.factories[strategy] for strategy in session.strategies]
         with seeded_globals(session.seed):
-            seats = local_seats(makers, self._parties(session), self.deadline, session.seed)
+            seats = local_seats(factories, self._parties(session), self.deadline, session.seed)
             return referee(seats, self._parties(session)[0].space, self.deadline, watch)
 
     def failure(
-        self, session: Session, error: str, culprit: int | None = None, rounds: int = 0, time: float = 0.0
+        self,
+        session: PlannedSession,
+        error: str,
+        culprit: int | None = None,
+        rounds: int = 0,
+        time: float = 0.0,
     ) -> Row:
         """The row of a session whose process was lost."""
         space = self._parties(session)[0].space
@@ -73,7 +74,8 @@ class Arena:
         outcome.fail(culprit, error)
         return self.score(session, outcome)
 
-    def score(self, session: Session, outcome: NegotiationSession) -> Row:
+    def score(self, session: PlannedSession, outcome: NegotiationSession) -> Row:
+        """The row to store for an ended negotiation. A culprit is paid at most 0."""
         assert outcome.ending
         parties = self._parties(session)
         reservations = [party.reservation for party in parties]
@@ -90,7 +92,7 @@ class Arena:
             seed=session.seed,
             tested=session.tested,
             parties=[party.name for party in parties],
-            strategies=[self.makers[strategy].name for strategy in session.strategies],
+            strategies=[self.factories[strategy].name for strategy in session.strategies],
             ending=outcome.ending,
             rounds=outcome.round,
             time=outcome.time,
@@ -105,7 +107,7 @@ class Arena:
             error=outcome.error and _storable(outcome.error),
         )
 
-    def _parties(self, session: Session) -> list[Party]:
+    def _parties(self, session: PlannedSession) -> list[Party]:
         return [self.scenarios[session.scenario][1][party] for party in session.parties]
 
     @functools.cached_property
@@ -119,17 +121,17 @@ class Arena:
         return find_front([parties[party] for party in sorted(seated)], effort=effort)
 
 
-def play_here(arena: Arena, numbers: Iterable[int]) -> Generator[list[Row], None, None]:
+def play_here(runner: SessionRunner, numbers: Iterable[int]) -> Generator[list[Row], None, None]:
     """Play in this process, with no guard against a strategy that hangs or ends it."""
 
-    def play(session: Session) -> list[Row]:
+    def play(session: PlannedSession) -> list[Row]:
         with remembering_interrupts() as check:
-            return [arena.score(session, arena.negotiate(session, watch=check))]
+            return [runner.score(session, runner.negotiate(session, watch=check))]
 
-    return gathered(map(play, map(arena.plan.session, numbers)))
+    return coalesced(map(play, map(runner.plan.session, numbers)))
 
 
-def gathered(finished: Iterable[list[Row]]) -> Generator[list[Row], None, None]:
+def coalesced(finished: Iterable[list[Row]]) -> Generator[list[Row], None, None]:
     """Join the rows that finish close together, since a write to the disk costs more than a quick session."""
     waiting, due = [], 0.0
     try:
