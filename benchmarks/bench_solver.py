@@ -85,7 +85,7 @@ def corpus():
     for scenario, optima in json.loads((folder / "reference/nonlinear-optima.json").read_text()).items():
         for name, party in hp.load(folder / scenario).parties.items():
             optimum = optima[f"{name}.xml"]["best_raw"]
-            runs = [timed(hp.solve, party, seed=seed) for seed in range(10)]
+            runs = [timed(hp.solve, party, seed=seed) for seed in range(1, 11)]  # A party keeps seed 0's.
             proof, proof_seconds = timed(hp.solve, party, prove=True)
             hits += [solution.value == optimum for solution, _ in runs]
             proofs.append(proof.proved and proof.bound == optimum)

@@ -30,7 +30,7 @@ def is_unsafe_to_raise(frame: FrameType | None) -> bool:
 def call_shielded(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
     """Call a kernel. A Ctrl-C that comes at an unsafe moment is handled when it has returned."""
     handler: Any = _signal.getsignal(_signal.SIGINT)
-    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+    if not callable(handler) or threading.get_ident() != threading.main_thread().ident:
         return function(*arguments)
     deferred = False
 

@@ -73,7 +73,7 @@ class ScaleSearch:
 
     @cached_property
     def _worst(self) -> SearchResult:
-        return self._negated().maximum()
+        return self._negated().quick_maximum()
 
     def _negated(self) -> ValueFunction:
         return ValueFunction(self._function.graph.scaled(-1))

@@ -121,7 +121,7 @@ class UtilityFunction:
             return np.array([self.utility(contract) for contract in contracts], np.float64)
         sizes = self.space.sizes
         fits = contracts.shape[1:] == sizes.shape and (contracts.dtype.kind in "iu" or not contracts.size)
-        if not fits or (contracts < 0).any() or (contracts >= sizes).any():
+        if not fits or np.count_nonzero(contracts.astype(np.uint64) >= sizes.view(np.uint32)):
             raise InputError("each row must give every issue the position of one of its values")
         points = np.ascontiguousarray(contracts, np.int32)
         return self.capped(self.function.scores(points))

@@ -36,7 +36,7 @@ class State(NamedTuple):
 @register_jitable
 def new_state(layout: Layout, beliefs: Floats, rng: Rng, factor_scale: float) -> State:
     """States that share `beliefs` search the sum of their graphs."""
-    order, loudness = np.arange(len(layout.constraints)).astype(np.uint32), np.ones(len(layout.issues))
+    order, loudness = np.arange(len(layout.constraints), dtype=np.uint32), np.ones(len(layout.issues))
     messages, feedback = aligned_zeros(layout.slots), np.zeros(len(beliefs))
     return State(order, messages, beliefs, beliefs, feedback, loudness, rng, factor_scale)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hyperpact.compiled import inner, kernel
+from hyperpact.model.space import Point
 from hyperpact.search.incumbent import Incumbent
 from hyperpact.search.kernels.layout import Layout, aligned_zeros
 from hyperpact.search.kernels.rng import rng_from
@@ -52,9 +53,7 @@ class MultiStart:
         layout, start = incumbent.layout, incumbent.point
         state = new_state(layout, aligned_zeros(len(layout.unary)), rng_from(seed), incumbent.factor_scale)
         self._state = state._replace(read=np.zeros(len(layout.unary))) if synchronous else state
-        self._contracts = _Contracts(
-            assignment_at(layout, start.copy()), assignment_at(layout, start.copy()), differences_for(layout)
-        )
+        self._contracts = _contracts_at(layout, start)
 
     def run(self, run: Run, share: float = 1.0) -> bool:
         """Do the run, cut down to that share of the time that is left, and say whether it gained."""
@@ -67,6 +66,12 @@ class MultiStart:
             incumbent.count(len(part))
             incumbent.offer(self._contracts.best.point, value)
         return incumbent.value > before
+
+
+@kernel
+def _contracts_at(layout: Layout, start: Point) -> _Contracts:
+    latest, best = assignment_at(layout, start.copy()), assignment_at(layout, start.copy())
+    return _Contracts(latest, best, differences_for(layout))
 
 
 @inner

@@ -16,7 +16,7 @@ from hyperpact.search.queries.k_best import points_at
 from hyperpact.search.solver import search
 
 MAX_LISTED_CONTRACTS = 250_000
-_MAX_LISTING_STEPS = 30_000_000
+_MAX_LISTING_STEPS, _QUICK_LISTING_STEPS = 30_000_000, 50_000  # The second takes as long as a search.
 _WORTH_COMPRESSING = 2**12  # The largest loss, as a multiple of the depth.
 _CUSTOM_TOLERANCE = 1e-11
 _VISIBLE = 1000  # A proof counts if each payment that matters is so many times the rounding.
@@ -27,10 +27,10 @@ class ValueFunction:
 
     def __init__(self, graph: Graph) -> None:
         self.graph, self.magnitudes = centred(graph)
-        self.constant = math.fsum(self.magnitudes.constant[self.magnitudes.constant != 0].tolist())
+        self.constant = math.fsum(self.magnitudes.constant[self.magnitudes.constant.nonzero()].tolist())
         self._is_wide = self.magnitudes.is_wide
         # `unless` is laid out as a constant and a box that takes it back.
-        self._may_cancel = self._is_wide or bool(graph.customs) or Kind.UNLESS.value in graph.kind
+        self._may_cancel = self._is_wide or bool(graph.customs) or Kind.UNLESS in graph.kind.tobytes()
 
     def __getstate__(self) -> dict[str, Any]:
         # Layouts are large, quick to rebuild, and hold keys that only this process knows.
@@ -65,9 +65,14 @@ class ValueFunction:
 
     @property
     def is_listable(self) -> bool:
-        graph = self.graph
-        listed = min(MAX_LISTED_CONTRACTS, _MAX_LISTING_STEPS // (len(graph.sizes) + len(self.layout.edges)))
-        return np.log(graph.sizes).sum() < math.log(listed + 0.5) and not graph.customs
+        return self._listing_steps <= _MAX_LISTING_STEPS
+
+    @cached_property
+    def _listing_steps(self) -> float:
+        sizes = self.graph.sizes
+        if self.graph.customs or np.log(sizes).sum() >= math.log(MAX_LISTED_CONTRACTS + 0.5):
+            return math.inf
+        return math.prod(sizes.tolist()) * (len(sizes) + len(self.layout.edges))
 
     @cached_property
     def search_graph(self) -> Graph:
@@ -98,6 +103,14 @@ class ValueFunction:
     def maximum(self, seed: int = 0) -> SearchResult:
         """The best contract that a fixed effort finds."""
         return self.verified(search(self.layout, seed=seed))
+
+    def quick_maximum(self) -> SearchResult:
+        """The same, but a tiny space is listed, which is quicker and leaves no history."""
+        if self._listing_steps > _QUICK_LISTING_STEPS:
+            return self.maximum()
+        scores = self.all_scores()
+        point, best = points_at(self.graph.sizes, np.asarray(scores.argmax())), float(scores.max())
+        return SearchResult(point, best, best, True, 0.0, ())
 
     def verified(self, found: SearchResult) -> SearchResult:
         """A result on `search_graph`, with its exact score, and a proof only if rounding allows one."""

@@ -29,8 +29,9 @@ class Magnitudes(NamedTuple):
     @property
     def is_wide(self) -> bool:
         """Whether the largest numbers would round the smallest away, or nearly so."""
-        span = self.exponents[-1] - self.exponents[0] if len(self.exponents) else 0
-        return bool(span >= _GAPPED_SPAN and (span >= _WIDE_SPAN or np.diff(self.exponents).max() >= _GAP))
+        exponents = self.exponents.tolist()
+        span = exponents[-1] - exponents[0] if exponents else 0
+        return span >= _WIDE_SPAN or (span >= _GAPPED_SPAN and bool(np.diff(exponents).max() >= _GAP))
 
     def has_sizes_between(self, low: float, high: float) -> bool:
         sizes = 2.0**self.exponents
