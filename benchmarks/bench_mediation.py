@@ -1,4 +1,4 @@
-"""Mediation: welfare against full disclosure, against enumeration and on the corpus, and speed."""
+"""Mediation: welfare, what each phase adds, what parties are asked, and speed."""
 
 import json
 from dataclasses import replace
@@ -8,24 +8,86 @@ from harness import corpus_folder, print_table, run, timed
 
 import hyperpact as hp
 from hyperpact.model.graph import additive, joined
-from hyperpact.protocol.mediation.mediators import MEDIATORS
+from hyperpact.protocol.mediation.mediators import MEDIATORS, max_sum
+from hyperpact.protocol.mediation.mediators.ties import break_ties
+from hyperpact.protocol.mediation.panel import Panel
 from hyperpact.protocol.welfare import OBJECTIVES, Objective, acceptable
 from hyperpact.search.kernels.layout import lay_out
 from hyperpact.search.kernels.scoring import all_values
 from hyperpact.search.solver import search
+from hyperpact.user_code.importing import locate
 
 SEED = 52_000
 SHAPES = (10, 50, 5), (40, 100, 5)
 
 
-def shares_of_the_best(shape, count, seed):
-    scenario = hp.generate(*shape, party_count=count, seed=seed)
+class Phases(max_sum.MaxSum):
+    """The max-sum mediator with only some of its phases."""
+
+    def __init__(self, messages=False, local=False, ties=False):
+        self.messages, self.local, self.ties = messages, local, ties
+
+    def candidates(self, hearing, elite):
+        if self.messages:
+            yield from max_sum.pass_messages(hearing)
+        else:
+            start = hearing.rng.integers(hearing.space.sizes)[None]
+            yield start, hearing.utilities(start)
+        if self.local:
+            yield from max_sum.search_locally(hearing, elite)
+        if self.ties:
+            yield from break_ties(hearing, elite)
+
+
+PHASES = {
+    "A random contract": Phases(),
+    "Messages alone": Phases(messages=True),
+    "Local search alone": Phases(local=True),
+    "Both": Phases(messages=True, local=True),
+    "Both, and ties": Phases(messages=True, local=True, ties=True),
+}
+
+
+class CountingPanel(Panel):
+    """Counts the numbers in the first party's answers."""
+
+    def __init__(self, panel):
+        self.panel, self.numbers = panel, 0
+
+    def ask(self, topic, *shared, each=None):
+        answers = self.panel.ask(topic, *shared, each=each)
+        self.numbers += sum(map(np.size, answers[0] if isinstance(answers[0], tuple) else answers[:1]))
+        return answers
+
+
+def counted(scenario, mediator, objective="sum"):
+    """The welfare, and how many numbers the mediator asked of a party."""
+    panels = []
+
+    class Counted(hp.Mediator):
+        default_rounds = mediator.default_rounds
+
+        def proposals(self, hearing):
+            panels.append(CountingPanel(hearing.panel))
+            return mediator.proposals(replace(hearing, panel=panels[0]))
+
+    return hp.mediate(scenario, mediator=Counted, objective=objective).welfare, panels[0].numbers
+
+
+def best_disclosed_sum(scenario):
     parties = scenario.parties.values()
-    sums = [hp.mediate(scenario, mediator=name).welfare for name in MEDIATORS]
-    sums.append(sum(party.utilities(scenario.space.sizes[None] // 2)[0] for party in parties))
     together = lay_out(joined([party.graph.scaled(1 / party.span) for party in parties]))
     best = np.array([search(together).point, search(together, seconds=0.5, seed=1).point])
-    return np.array(sums) / max(*sums, *sum(party.utilities(best) for party in parties))
+    return sum(party.utilities(best) for party in parties).max()
+
+
+def shares_of_the_best(shape, count, seed):
+    scenario = hp.generate(*shape, party_count=count, seed=seed)
+    sums = [hp.mediate(scenario, mediator=name).welfare for name in MEDIATORS]
+    sums.append(
+        sum(party.utilities(scenario.space.sizes[None] // 2)[0] for party in scenario.parties.values())
+    )
+    return np.array(sums) / max(*sums, best_disclosed_sum(scenario))
 
 
 def disclosed():
@@ -39,6 +101,65 @@ def disclosed():
 
     names = ["`max-sum` (worst)", *(f"`{name}`" for name in list(MEDIATORS)[1:]), "Middle contract"]
     print_table(["Each party", "Parties", "Scenarios", *names], rows())
+
+
+def generated(shape, count, trials):
+    return [hp.generate(*shape, party_count=count, seed=SEED + k) for k in range(trials)]
+
+
+def phases():
+    def row(objective, shape, count, trials):
+        scenarios = generated(shape, count, trials)
+        runs = np.array([[counted(one, part, objective) for part in PHASES.values()] for one in scenarios])
+        best = runs[..., 0].max(axis=1)
+        if objective == "sum":
+            best = np.maximum(best, list(map(best_disclosed_sum, scenarios)))
+        shares, numbers = (runs[..., 0] / best[:, None]).mean(axis=0), runs[..., 1].mean(axis=0)
+        cells = (f"{share:.2%} ({number:,.0f})" for share, number in zip(shares, numbers, strict=True))
+        return f"`{objective}`", shape, count, trials, *cells
+
+    cases = [(shape, count, trials) for shape in SHAPES for count, trials in ((3, 8), (10, 8), (100, 2))]
+    cases += [((200, 1000, 5), 3, 4), ((1000, 5000, 5), 3, 2)]
+    rows = [("sum", *case) for case in cases] + [(name, *cases[k]) for name in OBJECTIVES[1:] for k in (4, 7)]
+    print_table(["Objective", "Each party", "Parties", "Scenarios", *PHASES], (row(*each) for each in rows))
+
+
+def ties():
+    def estate(heirs, items, seed):
+        worths, names = np.random.default_rng(seed).integers(1, 100, items), [f"p{k}" for k in range(heirs)]
+        space = hp.Space({f"item{k}": names for k in range(items)})
+        tables = [
+            [hp.Table(item, worth * row) for item, worth in zip(space, worths, strict=True)]
+            for row in np.eye(heirs)
+        ]
+        return hp.Scenario(
+            "estate", [hp.Party(name, space, own) for name, own in zip(names, tables, strict=True)]
+        )
+
+    def row(heirs, items):
+        reached = np.zeros(len(PHASES), int)
+        for seed in range(SEED, SEED + 20):
+            scenario = estate(heirs, items, seed)
+            points = np.indices(scenario.space.sizes).reshape(items, -1).T
+            best = np.min([party.utilities(points) for party in scenario.parties.values()], axis=0).max()
+            results = [hp.mediate(scenario, mediator=part) for part in PHASES.values()]
+            reached += [min(result.utilities.values()) > best - 1e-9 for result in results]
+        return heirs, items, *reached
+
+    print_table(["Parties", "Items", *PHASES], (row(*size) for size in ((2, 16), (3, 11), (4, 9))))
+
+
+def asked():
+    def row(shape, count, trials):
+        scenarios, makers = (
+            generated(shape, count, trials),
+            [locate(path).load() for path in MEDIATORS.values()],
+        )
+        numbers = [np.mean([counted(one, maker())[1] for one in scenarios]) for maker in makers]
+        return shape, count, *(f"{number:,.0f}" for number in numbers)
+
+    rows = (row(shape, *size) for shape in SHAPES for size in ((3, 8), (10, 8), (100, 2)))
+    print_table(["Each party", "Parties", *(f"`{name}`" for name in MEDIATORS)], rows)
 
 
 def listed_case(kind, count, rng):
@@ -109,4 +230,4 @@ def corpus():
 
 
 if __name__ == "__main__":
-    run(disclosed, enumerated, speed, corpus)
+    run(disclosed, phases, ties, asked, enumerated, speed, corpus)
