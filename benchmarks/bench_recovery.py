@@ -64,8 +64,8 @@ def main():
             actor_kills,
             kill_actors(negotiates_rightly, "Negotiator", actor_kills),
         ),
-        "An agent in a mediation": (actor_kills, kill_actors(mediates_rightly, "Delegate", actor_kills)),
-        "The mediator": (actor_kills, kill_actors(mediates_rightly, "Chair", actor_kills)),
+        "An agent in a mediation": (actor_kills, kill_actors(mediates_rightly, "PartyActor", actor_kills)),
+        "The mediator": (actor_kills, kill_actors(mediates_rightly, "MediatorActor", actor_kills)),
         "One of three nodes": (node_kills, kill_nodes(node_kills)),
     }
     print("| Killed | Kills | Jobs | Same as in one process | Processes left |")

@@ -12,26 +12,25 @@ import numpy as np
 
 from hyperpact import warm_up
 from hyperpact.actors.capacity import Role
-from hyperpact.actors.chair import Chair, Epoch, Nodes
-from hyperpact.actors.delegate import Delegate
 from hyperpact.actors.deployment import Deployment
 from hyperpact.actors.network import answers
+from hyperpact.actors.panel import Epoch, MediatorActor, Nodes, PartyActor
 from hyperpact.actors.payload import Payload
 from hyperpact.actors.pooling import PER_NODE, checked_actors, memory_for, pools
 from hyperpact.actors.supervisor import LOST, Actor, ActorLost, Supervisor, retry, supervising, unrecoverable
 from hyperpact.model.graph import Graph, Indices, joined
 from hyperpact.preferences.party import Party
 from hyperpact.preferences.scenario import Scenario
-from hyperpact.protocol.mediation.session import Minutes, Terms
+from hyperpact.protocol.mediation.session import MediationRecord, MediationSetup
 from hyperpact.protocol.wire import decode
 
 _CORES_A_PARTY = 0.1
 
 
 def mediate_on_ray(
-    scenario: Scenario, terms: Terms, *, ray: str, actors: str | int | None
-) -> tuple[Minutes, dict[str, int], int]:
-    """The minutes, the counts of actors, and the number of messages."""
+    scenario: Scenario, setup: MediationSetup, *, ray: str, actors: str | int | None
+) -> tuple[MediationRecord, dict[str, int], int]:
+    """The record, the counts of actors, and the number of messages."""
     wanted, parties = checked_actors(actors), list(scenario.parties.values())
     with supervising(ray) as supervisor:
         deployment = (
@@ -39,13 +38,13 @@ def mediate_on_ray(
         )
         nodes = Nodes(deployment.network, _owners(parties)) if deployment else None
         seated = pools(len(parties), wanted if isinstance(wanted, int) else None)
-        members = _start(supervisor, parties, seated, terms)
+        members = _start(supervisor, parties, seated, setup)
         began, numbers = perf_counter(), itertools.count()
 
-        def mediate() -> tuple[Minutes, dict[str, int], int]:
+        def mediate() -> tuple[MediationRecord, dict[str, int], int]:
             (mediator, *agents), seconds_lost = members, perf_counter() - began
-            minutes, messages = _run(mediator, Epoch(next(numbers), agents, seated, nodes))
-            return minutes._replace(seconds=minutes.seconds + seconds_lost), supervisor.counts, messages
+            record, messages = _run(mediator, Epoch(next(numbers), agents, seated, nodes))
+            return record._replace(seconds=record.seconds + seconds_lost), supervisor.counts, messages
 
         def repair() -> None:
             members[:] = supervisor.running(members)
@@ -55,7 +54,7 @@ def mediate_on_ray(
         return retry(mediate, unrecoverable("the mediation"), repair)
 
 
-def _run(mediator: Actor, epoch: Epoch) -> tuple[Minutes, int]:
+def _run(mediator: Actor, epoch: Epoch) -> tuple[MediationRecord, int]:
     try:
         (answer,) = answers([mediator.mediate.remote(epoch)])
     except LOST:
@@ -63,17 +62,17 @@ def _run(mediator: Actor, epoch: Epoch) -> tuple[Minutes, int]:
     if answer is None:
         raise ActorLost("the process of another actor died")
     fields, messages = decode(answer)
-    return Minutes(*fields), messages
+    return MediationRecord(*fields), messages
 
 
 def _start(
-    supervisor: Supervisor, parties: Sequence[Party], seated: list[range], terms: Terms
+    supervisor: Supervisor, parties: Sequence[Party], seated: list[range], setup: MediationSetup
 ) -> list[Actor]:
     """The mediator, and then the agents."""
     warm_up.mediation()  # Or else every actor would compile the same kernels.
     payloads = [Payload(parties[pool.start : pool.stop]) for pool in seated]
-    agent = Role("agent", Delegate, memory_for(payloads), cores=_CORES_A_PARTY * len(seated[0]))
-    mediator = Role("mediator", Chair), (Payload(terms),)
+    agent = Role("agent", PartyActor, memory_for(payloads), cores=_CORES_A_PARTY * len(seated[0]))
+    mediator = Role("mediator", MediatorActor), (Payload(setup),)
     return supervisor.start([mediator, *((agent, (payload,)) for payload in payloads)])
 
 

@@ -15,7 +15,7 @@ from hyperpact.protocol.mediation.agent import Agent
 from hyperpact.protocol.mediation.mediator import Mediator
 from hyperpact.protocol.mediation.mediators import MEDIATORS
 from hyperpact.protocol.mediation.panel import LocalPanel
-from hyperpact.protocol.mediation.session import Minutes, Terms, run_mediation
+from hyperpact.protocol.mediation.session import MediationRecord, MediationSetup, run_mediation
 from hyperpact.protocol.welfare import OBJECTIVES, Objective, rank_weighted, utilitarian
 from hyperpact.results.mediation import Mediation
 from hyperpact.user_code.importing import import_path_kept
@@ -47,7 +47,7 @@ def mediate(
     if actors is not None and ray is None:
         raise InputError("actors are for Ray: add --ray local")
     factory = find(mediator, Kind("mediator", Mediator, MEDIATORS))
-    terms = Terms(
+    setup = MediationSetup(
         scenario.space,
         tuple(scenario.parties),
         factory,
@@ -59,12 +59,12 @@ def mediate(
     check_report(report)
     counts = messages = None
     if ray is None:
-        minutes = run_mediation(LocalPanel([Agent(party) for party in scenario.parties.values()]), terms)
+        record = run_mediation(LocalPanel([Agent(party) for party in scenario.parties.values()]), setup)
     else:
         from hyperpact.actors.mediation import mediate_on_ray
 
-        minutes, counts, messages = mediate_on_ray(scenario, terms, ray=ray, actors=actors)
-    result = _result(scenario, terms, minutes, mediator=factory.name, actors=counts, messages=messages)
+        record, counts, messages = mediate_on_ray(scenario, setup, ray=ray, actors=actors)
+    result = _result(scenario, setup, record, mediator=factory.name, actors=counts, messages=messages)
     if report is not None:
         result.save_report(report)
     return result
@@ -86,33 +86,31 @@ def _checked_weights(
     return np.array([given.get(name, 1.0) for name in scenario.parties])
 
 
-def _result(scenario: Scenario, terms: Terms, minutes: Minutes, **setting: Any) -> Mediation:
+def _result(scenario: Scenario, setup: MediationSetup, record: MediationRecord, **setting: Any) -> Mediation:
     def by_party(numbers: Floats) -> dict[str, float]:
         return dict(zip(scenario.parties, numbers.tolist(), strict=True))
 
     reservations = np.array([party.reservation for party in scenario.parties.values()])
-    trace = Objective(terms.objective, reservations, terms.weights).welfare(minutes.utilities)
-    agreed, failed = minutes.agreed, minutes.error is not None
-    utilities = reservations if agreed is None else minutes.utilities[agreed]
-    gaps = by_party(reservations - minutes.utilities[-1]) if agreed is None and len(trace) else {}
+    trace = Objective(setup.objective, reservations, setup.weights).welfare(record.utilities)
+    agreed, failed = record.agreed, record.error is not None
+    utilities = reservations if agreed is None else record.utilities[agreed]
+    gaps = by_party(reservations - record.utilities[-1]) if agreed is None and len(trace) else {}
     return Mediation(
         ending="failure" if failed else "deadline" if agreed is None else "agreement",
-        contract=None if agreed is None else scenario.space.values_at(minutes.proposals[agreed].tolist()),
+        contract=None if agreed is None else scenario.space.values_at(record.proposals[agreed].tolist()),
         utilities=None if agreed is None else by_party(utilities),
         payoffs=by_party(utilities),
         welfare=None if agreed is None else float(trace[agreed]),
-        welfares=None
-        if agreed is None
-        else _paper_welfares(utilities, minutes.best_utilities, terms.weights),
+        welfares=None if agreed is None else _paper_welfares(utilities, record.best_utilities, setup.weights),
         short={name: gap for name, gap in gaps.items() if gap > 0},
         rounds=len(trace),
-        seconds=minutes.seconds,
-        objective=terms.objective,
+        seconds=record.seconds,
+        objective=setup.objective,
         culprit="mediator" if failed else None,
-        error=minutes.error,
+        error=record.error,
         scenario=scenario,
         trace=trace,
-        utilities_by_round=minutes.utilities,
+        utilities_by_round=record.utilities,
         **setting,
     )
 

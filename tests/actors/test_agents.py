@@ -126,7 +126,7 @@ def test_users_code_reaches_actors_that_cannot_import_it(tmp_path, monkeypatch):
 
 
 def test_mediation_outlives_an_agent_and_the_mediator(tmp_path):
-    blows = [(5, partial(kill_actor, "Delegate")), (7, partial(kill_actor, "Chair"))]
+    blows = [(5, partial(kill_actor, "PartyActor")), (7, partial(kill_actor, "MediatorActor"))]
     sabotaged = SabotagedMaxSum(blows, tmp_path / "starts")
     there = hp.mediate(CROWD, mediator=sabotaged, objective="nash", ray="local", actors=2)
     assert (tmp_path / "starts").read_text() == "..."

@@ -7,7 +7,7 @@ from hyperpact.protocol.mediation.mediators import MEDIATORS
 from hyperpact.protocol.mediation.mediators.centroids import HullRandom
 from hyperpact.protocol.mediation.mediators.max_sum import MaxSum
 from hyperpact.protocol.mediation.panel import LocalPanel, Panel
-from hyperpact.protocol.mediation.session import Terms, run_mediation
+from hyperpact.protocol.mediation.session import MediationSetup, run_mediation
 from hyperpact.protocol.wire import decode, encode
 from hyperpact.user_code.importing import locate
 
@@ -118,7 +118,10 @@ def test_no_constraint_leaves_its_agent(mediator):
         wire = Wire([hp.Party("secret", SPACE, constraints), haggling(0).parties["seller"]])
         factory = locate(MEDIATORS[mediator]).load()
         assert (
-            run_mediation(wire, Terms(SPACE, ("secret", "seller"), factory, "sum", None, 20, 0)).error is None
+            run_mediation(
+                wire, MediationSetup(SPACE, ("secret", "seller"), factory, "sum", None, 20, 0)
+            ).error
+            is None
         )
         heard.append(wire.heard)
     assert heard[0] == heard[1]
@@ -131,7 +134,9 @@ def test_a_network_takes_the_place_of_messages():
         asked.append(weights)
         return np.array([[10, 0], [9, 1]], np.int32)
 
-    minutes = run_mediation(wire, Terms(SPACE, ("buyer", "seller"), MaxSum, "sum", None, None, 0), network)
-    assert minutes.proposals[minutes.agreed][0] == 5
+    record = run_mediation(
+        wire, MediationSetup(SPACE, ("buyer", "seller"), MaxSum, "sum", None, None, 0), network
+    )
+    assert record.proposals[record.agreed][0] == 5
     assert "message" not in dict(wire.heard)
     assert asked[-1][0] > asked[-1][1]

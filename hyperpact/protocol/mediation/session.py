@@ -17,7 +17,7 @@ from hyperpact.protocol.negotiation.seats import own_traceback
 from hyperpact.protocol.welfare import Objective
 
 
-class Terms(NamedTuple):
+class MediationSetup(NamedTuple):
     """What is public before a mediation starts."""
 
     space: Space
@@ -29,7 +29,7 @@ class Terms(NamedTuple):
     seed: int
 
 
-class Minutes(NamedTuple):
+class MediationRecord(NamedTuple):
     """What a mediation came to."""
 
     proposals: Point  # A row for each round.
@@ -40,17 +40,19 @@ class Minutes(NamedTuple):
     seconds: float
 
 
-def run_mediation(panel: Panel, terms: Terms, node_search: NodeSearch | None = None) -> Minutes:
+def run_mediation(
+    panel: Panel, setup: MediationSetup, node_search: NodeSearch | None = None
+) -> MediationRecord:
     """Take the mediator's proposals, then find the last that every party accepts."""
     started = now()
     reservations, caps = panel.limits()
-    objective = Objective(terms.objective, reservations, terms.weights)
-    rng = np.random.default_rng(terms.seed)
+    objective = Objective(setup.objective, reservations, setup.weights)
+    rng = np.random.default_rng(setup.seed)
     proposals, error = [], None
     try:
-        mediator = terms.mediator()
-        rounds = terms.rounds or mediator.default_rounds
-        hearing = Hearing(terms.space, terms.parties, objective, caps, rounds, rng, panel, node_search)
+        mediator = setup.mediator()
+        rounds = setup.rounds or mediator.default_rounds
+        hearing = Hearing(setup.space, setup.parties, objective, caps, rounds, rng, panel, node_search)
         for proposal in itertools.islice(mediator.proposals(hearing), rounds):
             try:
                 proposals.append(hearing.point(proposal))
@@ -62,10 +64,10 @@ def run_mediation(panel: Panel, terms: Terms, node_search: NodeSearch | None = N
         if isinstance(raised, HyperpactError) and not isinstance(raised, InputError):
             raise  # The agents could not be reached, which is not the mediator's doing.
         error = own_traceback(raised)
-    points = np.array(proposals, np.int32).reshape(-1, len(terms.space))
+    points = np.array(proposals, np.int32).reshape(-1, len(setup.space))
     distinct, rows = np.unique(points, axis=0, return_inverse=True)
     accepted = np.flatnonzero(panel.all_accept(distinct)[rows.ravel()])
-    return Minutes(
+    return MediationRecord(
         points,
         panel.utilities(distinct)[rows.ravel()],
         int(accepted[-1]) if len(accepted) and error is None else None,

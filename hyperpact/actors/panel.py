@@ -1,4 +1,4 @@
-"""The actor in which the mediator works."""
+"""The actors of a mediation, and the panel by which the mediator's actor questions the parties'."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -6,13 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hyperpact import warm_up
 from hyperpact.actors.network import Network, answers
 from hyperpact.actors.supervisor import LOST, Actor
 from hyperpact.errors import HyperpactError
 from hyperpact.model.graph import Floats, Indices
 from hyperpact.model.space import Point
-from hyperpact.protocol.mediation.panel import Panel
-from hyperpact.protocol.mediation.session import Terms, run_mediation
+from hyperpact.preferences.party import Party
+from hyperpact.protocol.mediation.agent import Agent
+from hyperpact.protocol.mediation.panel import LocalPanel, Panel
+from hyperpact.protocol.mediation.session import MediationSetup, run_mediation
 from hyperpact.protocol.wire import decode, encode
 from hyperpact.search.distributed.shard import Phase, Task
 
@@ -35,7 +38,7 @@ class Epoch(NamedTuple):
     nodes: Nodes | None
 
 
-class _Hall(Panel):
+class _RayPanel(Panel):
     """The other actors, as the mediator reaches them."""
 
     def __init__(self, epoch: Epoch, seed: int) -> None:
@@ -73,16 +76,38 @@ class _Hall(Panel):
             raise HyperpactError("an actor was lost") from None
 
 
-class Chair:
-    def __init__(self, terms: Terms) -> None:
-        self._terms = terms
+class MediatorActor:
+    """Runs the protocol and the mediator."""
+
+    def __init__(self, setup: MediationSetup) -> None:
+        self._setup = setup
 
     def mediate(self, epoch: Epoch) -> bytes | None:
-        """The minutes and the number of messages, or None if an actor was lost on the way."""
-        hall = _Hall(epoch, self._terms.seed)
+        """The record and the number of messages, or None if an actor was lost on the way."""
+        panel = _RayPanel(epoch, self._setup.seed)
         try:
-            minutes = run_mediation(hall, self._terms, hall.search if epoch.nodes else None)
+            record = run_mediation(panel, self._setup, panel.search if epoch.nodes else None)
         except HyperpactError:
-            if hall.intact:
+            if panel.intact:
                 raise
-        return encode((minutes, hall.messages)) if hall.intact else None
+        return encode((record, panel.messages)) if panel.intact else None
+
+
+class PartyActor:
+    """The agent of one party, or of a pool of them. Their constraints never leave it."""
+
+    def __init__(self, parties: Sequence[Party]) -> None:
+        warm_up.mediation()
+        self._parties = parties
+        self._begin(epoch=0)
+
+    def answer(self, message: bytes) -> bytes:
+        epoch, topic, shared, each = decode(message)
+        if epoch < self._epoch:  # From a mediator that has been given up.
+            return encode(None)
+        if epoch > self._epoch:
+            self._begin(epoch)
+        return encode(self._panel.ask(topic, *shared, each=each))
+
+    def _begin(self, epoch: int) -> None:
+        self._epoch, self._panel = epoch, LocalPanel([Agent(party) for party in self._parties])
