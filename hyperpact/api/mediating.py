@@ -90,7 +90,7 @@ def _result(scenario: Scenario, setup: MediationSetup, record: MediationRecord, 
     def by_party(numbers: Floats) -> dict[str, float]:
         return dict(zip(scenario.parties, numbers.tolist(), strict=True))
 
-    reservations = np.array([party.reservation for party in scenario.parties.values()])
+    reservations = scenario.reservations
     trace = Objective(setup.objective, reservations, setup.weights).welfare(record.utilities)
     agreed, failed = record.agreed, record.error is not None
     utilities = reservations if agreed is None else record.utilities[agreed]

@@ -8,7 +8,7 @@ import warnings
 import typer
 
 from hyperpact.cli import commands
-from hyperpact.cli.common import plain
+from hyperpact.cli.output import plain
 from hyperpact.compiled import on_first_compile
 from hyperpact.errors import HyperpactError, InputError, InputWarning
 

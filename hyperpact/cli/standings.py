@@ -3,7 +3,7 @@
 from hyperpact.analysis import findings
 from hyperpact.analysis.games import Mix
 from hyperpact.analysis.statistics import Estimate
-from hyperpact.cli.common import print_table, say
+from hyperpact.cli.output import print_table, say, say_how_many_more
 from hyperpact.results.tournament import Tournament
 
 _MOST_FAILURES = 10
@@ -37,10 +37,7 @@ def print_ranking(result: Tournament) -> None:
         who = "Nobody's fault" if failure.strategy is None else f"{failure.strategy} failed"
         when = f"in {failure.count:,} of the negotiations, first in session {failure.session}"
         say(f"{who} {when}: {failure.reason}")
-    if len(result.failures) > _MOST_FAILURES:
-        say(
-            f"... and {len(result.failures) - _MOST_FAILURES:,} more kinds of failure; --json gives them all."
-        )
+    say_how_many_more(len(result.failures) - _MOST_FAILURES, " kinds of failure")
 
 
 def print_game(result: Tournament) -> None:

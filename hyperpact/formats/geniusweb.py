@@ -11,7 +11,7 @@ import numpy as np
 from hyperpact.errors import InputError, at, finite, positive
 from hyperpact.formats.documents import opened
 from hyperpact.formats.limits import check_additive_size
-from hyperpact.formats.tables import check_issue_names, check_same_issues, scores_of
+from hyperpact.formats.tables import WEIGHT_TOLERANCE, check_issue_names, check_same_issues, scores_of
 from hyperpact.formats.text import read_opening
 from hyperpact.formats.validation import validated
 from hyperpact.model.constraints import Table
@@ -22,7 +22,6 @@ from hyperpact.preferences.party import Party
 
 _ADDITIVE = "LinearAdditiveUtilitySpace"
 _PROFILE_KINDS = (_ADDITIVE, "SumOfGroupsUtilitySpace", "DefaultPartialOrdering")
-_WEIGHT_TOLERANCE = 0.001
 
 _Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
@@ -135,7 +134,7 @@ def _party(name: str, space: Space, profile: _Profile) -> Party:
         check_same_issues(_space(profile.domain), space)
     with at("issueWeights"):
         check_issue_names(profile.issue_weights, space)
-        if abs((total := sum(profile.issue_weights.values())) - 1) > _WEIGHT_TOLERANCE:
+        if abs((total := sum(profile.issue_weights.values())) - 1) > WEIGHT_TOLERANCE:
             raise InputError(f"the weights must sum to 1, not {total:.6g}")
     scores = {}
     with at("issueUtilities"):

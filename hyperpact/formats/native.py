@@ -12,7 +12,7 @@ from hyperpact.errors import InputError, at, unknown, whole
 from hyperpact.formats import schema
 from hyperpact.formats.documents import opened
 from hyperpact.formats.limits import check_size
-from hyperpact.formats.tables import keyed_by_value
+from hyperpact.formats.tables import keyed_by_value, labels_of
 from hyperpact.formats.validation import validated
 from hyperpact.model.constraints import AnyConstraint, Bell, Cube, Plane, Table
 from hyperpact.model.domains import Domain, Labels, Reals, as_domain
@@ -56,7 +56,7 @@ def _domains(issues: dict[str, list[schema.Value] | schema.Numbers]) -> Iterator
 
 def _domain(issue: list[schema.Value] | schema.Numbers) -> Domain:
     if isinstance(issue, list):
-        return Labels(tuple(str(value).lower() if isinstance(value, bool) else value for value in issue))
+        return labels_of(issue)
     given = msgspec.to_builtins(issue)
     if "real" not in given:
         return as_domain(given)

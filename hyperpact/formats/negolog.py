@@ -8,15 +8,13 @@ import msgspec
 from hyperpact.errors import at, finite
 from hyperpact.formats.documents import opened
 from hyperpact.formats.limits import check_additive_size
-from hyperpact.formats.tables import check_issue_names, check_same_issues, scores_of
+from hyperpact.formats.tables import WEIGHT_TOLERANCE, check_issue_names, check_same_issues, scores_of
 from hyperpact.formats.text import read_opening
 from hyperpact.formats.validation import validated
 from hyperpact.model.constraints import Table
 from hyperpact.model.domains import Labels
 from hyperpact.model.space import Space
 from hyperpact.preferences.party import Party
-
-_WEIGHT_TOLERANCE = 0.001
 
 
 class _Profile(msgspec.Struct, rename="camel"):
@@ -46,7 +44,7 @@ def read(domain: Path, profiles: Mapping[str, Path], notes: list[str]) -> list[P
                 check_same_issues(own, space)
             check_additive_size(space, len(profiles))
             parties.append(_party(name, space, profile))
-        if abs((total := sum(profile.issue_weights.values())) - 1) > _WEIGHT_TOLERANCE:
+        if abs((total := sum(profile.issue_weights.values())) - 1) > WEIGHT_TOLERANCE:
             notes.append(f"{path.name}: the weights sum to {total:.4g}; they are not rescaled")
     return parties
 

@@ -10,6 +10,7 @@ from hyperpact.formats.yaml_data import scalar
 from hyperpact.model.domains import Domain, Labels, Reals
 from hyperpact.model.graph import Floats
 
+WEIGHT_TOLERANCE = 0.001  # Of the sum of an additive profile's weights, from 1.
 _REAL_POINTS = 21  # As many as Genius visits.
 
 
@@ -40,6 +41,11 @@ def scores_of(domain: Domain, table: dict[str, float]) -> Floats:
         if value not in keyed:
             raise InputError(f"the table has no entry for the value {value!r}")
     return np.array([finite(keyed[value], f"the entry for {value!r}") for value in domain])
+
+
+def labels_of(values: Iterable[Any]) -> Labels:
+    """`true` and `false` are labels like any other."""
+    return Labels(tuple(str(value).lower() if isinstance(value, bool) else value for value in values))
 
 
 def check_issue_names(given: Collection[str], space: Mapping[str, Domain]) -> None:

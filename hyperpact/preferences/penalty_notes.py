@@ -11,6 +11,7 @@ import numpy as np
 
 from hyperpact.errors import InputWarning
 from hyperpact.model.graph import Kind
+from hyperpact.phrases import abridged
 from hyperpact.preferences.party import Party
 from hyperpact.preferences.penalties import NEVER
 
@@ -46,8 +47,7 @@ def _unclear(party: Party) -> Iterator[str]:
 
 
 def _named(party: Party, constraints: list[int]) -> str:
-    named = ", ".join(_name(party, number) for number in itertools.islice(constraints, _MOST_NAMED))
-    return named + (f" and {len(constraints) - _MOST_NAMED:,} more" if len(constraints) > _MOST_NAMED else "")
+    return abridged(constraints, _MOST_NAMED, lambda number: _name(party, number))
 
 
 def _name(party: Party, number: int) -> str:

@@ -4,7 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from hyperpact.errors import InputError, unknown
+from hyperpact.model.graph import Floats
 from hyperpact.preferences.party import Party
 
 
@@ -28,6 +31,10 @@ class Scenario:
 
     def __repr__(self) -> str:
         return f"<Scenario {self.name!r} with {len(self.parties)} parties and {len(self.space)} issues>"
+
+    @property
+    def reservations(self) -> Floats:
+        return np.array([party.reservation for party in self.parties.values()])
 
     def party(self, name: str) -> Party:
         if name not in self.parties:

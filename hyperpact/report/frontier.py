@@ -1,8 +1,9 @@
 """The page of `frontier`."""
 
+from hyperpact.phrases import counted
 from hyperpact.preferences.penalty_notes import unclear_penalties
 from hyperpact.report.outcomes import contract_table, front_plot, gains_plot, party_table, special_series
-from hyperpact.report.page import Block, Page, Table, counted
+from hyperpact.report.page import Block, DataTable, Page
 from hyperpact.report.style import spaced
 from hyperpact.results.frontier import Frontier
 
@@ -12,8 +13,7 @@ _MOST_COLUMNS = 12
 
 def page(result: Frontier) -> Page:
     scenario, marks = result.scenario, special_series(result.front)
-    points = filter(None, (result.nash, result.kalai, result.max_welfare))
-    special = {mark.name: point for mark, point in zip(marks, points, strict=True)}
+    special = result.special_points
     blocks: list[Block] = [
         front_plot("front", "The Pareto front", scenario, result.front, []),
         gains_plot(scenario, marks),
@@ -43,7 +43,7 @@ def page(result: Frontier) -> Page:
     )
 
 
-def _points_table(result: Frontier) -> Table:
+def _points_table(result: Frontier) -> DataTable:
     issues = result.scenario.space.names[:_MOST_COLUMNS]
     points = [result.points[row] for row in spaced(len(result.points), _MOST_POINTS)]
     rows = (
@@ -52,4 +52,4 @@ def _points_table(result: Frontier) -> Table:
     caption = "Each party's utility, then the contract."
     if len(points) < len(result.points) or len(issues) < len(result.scenario.space):
         caption += f" Shown: {len(points):,} points and {len(issues)} issues; --json gives them all."
-    return Table("The points", [*result.scenario.parties, *issues], rows, caption)
+    return DataTable("The points", [*result.scenario.parties, *issues], rows, caption)

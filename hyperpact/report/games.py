@@ -13,7 +13,7 @@ from matplotlib.text import Text
 from hyperpact.analysis.findings import percentages, sink_name
 from hyperpact.analysis.games import Game, Mix
 from hyperpact.analysis.replicator import Replicator
-from hyperpact.report.page import Plot, Table
+from hyperpact.report.page import DataTable, Plot
 from hyperpact.report.style import AMBER, BLUE, GREEN, GREY, label, legend
 
 _MOST_SINKS, _FEW_SINKS = 20, 4
@@ -47,7 +47,7 @@ def game_plots(game: Game) -> list[Plot]:
     return [*plots, _replicator_plot(game.replicator)] if game.replicator else plots
 
 
-def game_tables(game: Game) -> list[Table]:
+def game_tables(game: Game) -> list[DataTable]:
     return [_sinks_table(game), _payoff_table(game)]
 
 
@@ -141,24 +141,26 @@ def _code(mix: Mix, letters: dict[str, str]) -> str:
     return label(" ".join(f"{seats}{letters[name]}" for name, seats in mix.players.items()), 30)
 
 
-def _sinks_table(game: Game) -> Table:
+def _sinks_table(game: Game) -> DataTable:
     rows = (
         [sink_name(game, sink), _KINDS[sink.kind][0], percentages(sink.basin_low, sink.basin_high)]
         for sink in game.sinks
         if sink.kind != "undecided"
     )
     caption = "A basin is the share of mixes that lead here, over all the switches that may be the best."
-    return Table("Where the switches end", ["Mix", "Verdict", "Basin"], rows, caption)
+    return DataTable("Where the switches end", ["Mix", "Verdict", "Basin"], rows, caption)
 
 
-def _payoff_table(game: Game) -> Table:
+def _payoff_table(game: Game) -> DataTable:
     rows = (
         [mix.name, name, one.estimate, one.count, mix.regret_bound, _KINDS[mix.verdict][0]]
         for mix in game.mixes
         for name, one in mix.payoffs.items()
     )
     headings = ["Mix", "Strategy", "Payoff", "Draws", "Regret, at most", "Verdict"]
-    return Table("The payoff table", headings, rows, "Regret is the most that one player gains by a switch.")
+    return DataTable(
+        "The payoff table", headings, rows, "Regret is the most that one player gains by a switch."
+    )
 
 
 def _replicator_plot(replicator: Replicator) -> Plot:

@@ -12,8 +12,9 @@ from matplotlib.figure import Figure
 from hyperpact.model.domains import Value
 from hyperpact.model.graph import Floats, Graph, Indices
 from hyperpact.model.space import Point
+from hyperpact.phrases import counted
 from hyperpact.preferences.party import Party
-from hyperpact.report.page import Plot, counted
+from hyperpact.report.page import Plot
 from hyperpact.report.style import BLUE, GREY, INK, RED, label, legend
 from hyperpact.search.kernels.layout import lay_out
 from hyperpact.search.kernels.scoring import value_of

@@ -7,15 +7,15 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from hyperpact.analysis.frontier import find_front
+from hyperpact.phrases import counted
 from hyperpact.preferences.penalty_notes import unclear_penalties
 from hyperpact.report import outcomes
 from hyperpact.report.outcomes import Series
-from hyperpact.report.page import Block, Listing, Page, Plot, counted, duration
+from hyperpact.report.page import Block, Listing, Page, Plot, duration
 from hyperpact.report.style import BLUE, DEAL, GREEN, RED, legend, pin_far_below, spaced
-from hyperpact.results.mediation import Mediation
+from hyperpact.results.mediation import WELFARE_NAMES, Mediation
 
 _MOST_ROUNDS = 1000
-_WELFARES = {"sum": "Sum of utilities", "nash": "Geometric mean of gains", "min": "Least utility"}
 
 
 def page(result: Mediation) -> Page:
@@ -24,7 +24,7 @@ def page(result: Mediation) -> Page:
     facts = {
         "Parties": len(scenario.parties),
         "Mediator": result.mediator,
-        _WELFARES[result.objective]: result.welfare,
+        WELFARE_NAMES[result.objective].capitalize(): result.welfare,
         "Time": duration(result.seconds),
     }
     blocks: list[Block] = [Listing("The mediator's error", result.error)] if result.error else []
@@ -64,7 +64,7 @@ def _summary(result: Mediation) -> str:
 
 def _draw_rounds(result: Mediation, figure: Figure) -> None:
     top, bottom = figure.subplots(2, sharex=True, height_ratios=(3, 1))
-    accepting = (result.utilities_by_round >= outcomes.reservations_of(result.scenario)).sum(axis=1)
+    accepting = (result.utilities_by_round >= result.scenario.reservations).sum(axis=1)
     accepted = accepting == len(result.scenario.parties)
     best = np.fmax.accumulate(np.where(accepted, result.trace, np.nan))
     rows = spaced(len(accepted), _MOST_ROUNDS)
@@ -74,8 +74,8 @@ def _draw_rounds(result: Mediation, figure: Figure) -> None:
     if result.welfare is not None:
         top.step(rows + 1, best[rows], where="post", color=GREEN, label="Best accepted so far")
         top.plot(np.flatnonzero(accepted)[-1] + 1, result.welfare, label="Agreement", **DEAL)
-    top.set(ylabel=_WELFARES[result.objective], ymargin=0.1)
-    pin_far_below([top], "y", np.minimum(outcomes.reservations_of(result.scenario), 0).sum())
+    top.set(ylabel=WELFARE_NAMES[result.objective].capitalize(), ymargin=0.1)
+    pin_far_below([top], "y", np.minimum(result.scenario.reservations, 0).sum())
     bottom.stairs(accepting[rows], np.append(rows, len(accepted)) + 0.5, fill=True, color=BLUE, alpha=0.45)
     bottom.set(xlabel="Round", ylabel="Accepting", yticks=(0, len(result.scenario.parties)))
     bottom.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

@@ -12,34 +12,20 @@ from hyperpact.analysis.frontier import Front
 from hyperpact.model.domains import Value
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point
+from hyperpact.phrases import counted
 from hyperpact.preferences.scenario import Scenario
-from hyperpact.report.page import Plot, Table, counted
-from hyperpact.report.style import (
-    AMBER,
-    BLUE,
-    DEAL,
-    GREEN,
-    INK,
-    PALE,
-    PINK,
-    RED,
-    RESERVATION,
-    compact,
-    far_below,
-    label,
-    legend,
-    pin_far_below,
-    spaced,
-)
+from hyperpact.report import style
+from hyperpact.report.page import DataTable, Plot
+from hyperpact.report.style import compact, far_below, label, legend, pin_far_below, spaced
 
 _NAMED_PARTIES = 24
 _MOST_DOTS = 3000
 _SAMPLED_EDGES = 20_000_000
 _CROWD = 400
 _SPECIAL_STYLES = {
-    "Nash": {"marker": "D", "ms": 8, "color": GREEN},
-    "Kalai-Smorodinsky": {"marker": "s", "ms": 11, "color": PINK},
-    "Best welfare": {"marker": "o", "ms": 15, "color": AMBER},
+    "Nash": {"marker": "D", "ms": 8, "color": style.GREEN},
+    "Kalai-Smorodinsky": {"marker": "s", "ms": 11, "color": style.PINK},
+    "Best welfare": {"marker": "o", "ms": 15, "color": style.AMBER},
 }
 
 
@@ -58,13 +44,9 @@ class _Projection:
     project: Callable[[Floats], tuple[Floats, Floats]]
 
 
-def reservations_of(scenario: Scenario) -> Floats:
-    return np.array([party.reservation for party in scenario.parties.values()])
-
-
 def least_utility(scenario: Scenario) -> float:
     """The low end of the utilities that matter."""
-    return reservations_of(scenario).min(initial=0.0)
+    return scenario.reservations.min(initial=0.0)
 
 
 def utilities_at(scenario: Scenario, points: Point) -> Floats:
@@ -72,14 +54,16 @@ def utilities_at(scenario: Scenario, points: Point) -> Floats:
 
 
 def deal_series(utilities: Mapping[str, float] | None) -> list[Series]:
-    return [] if utilities is None else [Series("Agreement", np.array([list(utilities.values())]), DEAL)]
+    return (
+        [] if utilities is None else [Series("Agreement", np.array([list(utilities.values())]), style.DEAL)]
+    )
 
 
 def special_series(front: Front) -> list[Series]:
     rows = front.nash, front.kalai, front.max_welfare
     return [
-        Series(name, front.utilities[[row]], {**style, "mfc": "none", "mew": 1.6, "ls": "", "zorder": 8})
-        for (name, style), row in zip(_SPECIAL_STYLES.items(), rows, strict=True)
+        Series(name, front.utilities[[row]], {**look, "mfc": "none", "mew": 1.6, "ls": "", "zorder": 8})
+        for (name, look), row in zip(_SPECIAL_STYLES.items(), rows, strict=True)
         if row is not None
     ]
 
@@ -103,9 +87,9 @@ def front_plot(name: str, title: str, scenario: Scenario, front: Front, series: 
         for axes, view in zip(figure.subplots(1, len(views), squeeze=False)[0], views, strict=True):
             _draw_front(axes, view, front, others)
             if count <= 3:
-                x, y = view.project(reservations_of(scenario)[None])
-                axes.axvline(x[0], label="Reservation value", **RESERVATION)
-                axes.axhline(y[0], **RESERVATION)
+                x, y = view.project(scenario.reservations[None])
+                axes.axvline(x[0], label="Reservation value", **style.RESERVATION)
+                axes.axhline(y[0], **style.RESERVATION)
             for one in [*series, *special_series(front)]:
                 axes.plot(*view.project(one.utilities), label=one.name, **one.style)
             for axis in "xy":
@@ -144,15 +128,15 @@ def _some_outcomes(scenario: Scenario) -> Floats:
 
 
 def _draw_front(axes: Axes, view: _Projection, front: Front, others: Floats) -> None:
-    def dots(utilities: Floats, **style: Any) -> None:
+    def dots(utilities: Floats, **look: Any) -> None:
         size = 2.4 if len(utilities) > _CROWD else 4.2
-        axes.plot(*view.project(utilities), marker="o", ms=size, mew=0, **style)
+        axes.plot(*view.project(utilities), marker="o", ms=size, mew=0, **look)
 
-    dots(others, color=PALE, ls="", label="Other contracts")
+    dots(others, color=style.PALE, ls="", label="Other contracts")
     is_curve = front.utilities.shape[1] == 2
     dots(
         front.utilities[spaced(len(front.utilities), _MOST_DOTS)],
-        color=INK if is_curve else "#66727f",
+        color=style.INK if is_curve else "#66727f",
         lw=0.7 * is_curve,
         label="Pareto front",
     )
@@ -161,7 +145,7 @@ def _draw_front(axes: Axes, view: _Projection, front: Front, others: Floats) -> 
 
 def gains_plot(scenario: Scenario, series: Sequence[Series], title: str = "Each party's gain") -> Plot:
     """The gains over the reservation values at each of `series`, which have one outcome each."""
-    names, reservations = list(scenario.parties), reservations_of(scenario)
+    names, reservations = list(scenario.parties), scenario.reservations
     floor = far_below(least_utility(scenario), max(1, *(one.utilities.max() for one in series)))
 
     def gains_to_draw(one: Series) -> Floats:
@@ -172,7 +156,7 @@ def gains_plot(scenario: Scenario, series: Sequence[Series], title: str = "Each 
         for number, one in enumerate(series):
             gains = one.utilities[0] - reservations
             places = np.arange(len(names)) + (number - (len(series) - 1) / 2) * thickness
-            colours = one.style.get("color") or [BLUE if gain >= 0 else RED for gain in gains]
+            colours = one.style.get("color") or [style.BLUE if gain >= 0 else style.RED for gain in gains]
             bars = axes.barh(
                 places, gains_to_draw(one), thickness * 0.9, reservations, color=colours, label=one.name
             )
@@ -183,7 +167,7 @@ def gains_plot(scenario: Scenario, series: Sequence[Series], title: str = "Each 
             reservations,
             np.arange(len(names)) - 0.44,
             np.arange(len(names)) + 0.44,
-            INK,
+            style.INK,
             label="Reservation value",
         )
         axes.set_yticks(range(len(names)), [label(name, 36) for name in names])
@@ -199,10 +183,10 @@ def gains_plot(scenario: Scenario, series: Sequence[Series], title: str = "Each 
         axes = figure.subplots()
         for one in series:
             gains = np.sort(gains_to_draw(one))
-            edges, colour = np.arange(len(names) + 1) + 0.5, one.style.get("color", BLUE)
+            edges, colour = np.arange(len(names) + 1) + 0.5, one.style.get("color", style.BLUE)
             axes.stairs(gains, edges, color=colour, baseline=None, lw=1.8, label=one.name)
             axes.stairs(gains, edges, color=colour, fill=True, alpha=0.15 / len(series) ** 2)
-        axes.axhline(0, label="Reservation value", **RESERVATION)
+        axes.axhline(0, label="Reservation value", **style.RESERVATION)
         axes.set(xlabel="Parties, from the least gain to the most", ylabel="Gain in utility", xmargin=0)
         legend(figure)
 
@@ -214,18 +198,18 @@ def gains_plot(scenario: Scenario, series: Sequence[Series], title: str = "Each 
     return Plot("gains", title, caption, draw_bars, 1 + len(names) * (0.14 + 0.17 * len(series)))
 
 
-def contract_table(title: str, contracts: Mapping[str, Mapping[str, Value]]) -> Table:
+def contract_table(title: str, contracts: Mapping[str, Mapping[str, Value]]) -> DataTable:
     """A column for each of the contracts."""
     issues = next(iter(contracts.values()))
     rows = ([issue, *(str(contract[issue]) for contract in contracts.values())] for issue in issues)
-    return Table(title, ["Issue", *contracts], rows)
+    return DataTable(title, ["Issue", *contracts], rows)
 
 
-def party_table(scenario: Scenario, columns: Mapping[str, Mapping[str, object] | None]) -> Table:
+def party_table(scenario: Scenario, columns: Mapping[str, Mapping[str, object] | None]) -> DataTable:
     """A row for each party, with those of the columns that exist."""
     given = {heading: cells for heading, cells in columns.items() if cells}
     rows = (
         [name, *(cells.get(name) for cells in given.values()), party.reservation, party.discount]
         for name, party in scenario.parties.items()
     )
-    return Table("The parties", ["Party", *given, "Reservation value", "Discount"], rows)
+    return DataTable("The parties", ["Party", *given, "Reservation value", "Discount"], rows)

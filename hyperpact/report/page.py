@@ -69,7 +69,7 @@ class Plot:
         return "data:image/svg+xml;base64," + base64.b64encode(figure._repr_svg_().encode()).decode()
 
 
-class Table:
+class DataTable:
     """A long one starts folded, and has only the first `MOST_ROWS` rows."""
 
     def __init__(
@@ -96,7 +96,7 @@ class Listing:
     folded: bool = False
 
 
-Block = Plot | Table | Listing
+Block = Plot | DataTable | Listing
 
 
 @dataclass(frozen=True)
@@ -134,10 +134,6 @@ def shown(value: Any) -> str:
     return printable(text)
 
 
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
 def duration(seconds: float) -> str:
     return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:,.1f} s"
 
@@ -150,4 +146,7 @@ _templates = jinja2.Environment(
     lstrip_blocks=True,
 )
 _templates.filters["shown"] = shown
-_templates.tests |= {"plot": lambda block: isinstance(block, Plot), "table": lambda b: isinstance(b, Table)}
+_templates.tests |= {
+    "plot": lambda block: isinstance(block, Plot),
+    "table": lambda b: isinstance(b, DataTable),
+}

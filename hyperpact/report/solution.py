@@ -2,18 +2,18 @@
 
 import itertools
 from functools import partial
-from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from hyperpact.phrases import abridged
 from hyperpact.preferences.party import Party
 from hyperpact.preferences.penalty_notes import unclear_penalties
 from hyperpact.preferences.structure import importance
 from hyperpact.report.hypergraph import hypergraph_plot
 from hyperpact.report.outcomes import contract_table
-from hyperpact.report.page import Block, Page, Plot, Table, duration
+from hyperpact.report.page import Block, DataTable, Page, Plot, duration
 from hyperpact.report.style import BLUE, RED, label, legend, pin_far_below, spaced
 from hyperpact.results.solution import Solution
 
@@ -43,8 +43,8 @@ def page(result: Solution) -> Page:
         contract_table("The contract", {"Value": result.contract}),
     ]
     if len(result.bundle) > 1:
-        rows = ([bid.value, bid.utility, _changes(bid.contract, result.contract)] for bid in result.bundle)
-        blocks.append(Table("The bundle", ["Value", "Utility", "Differs from the best in"], rows))
+        rows = ([b.value, b.utility, abridged(result.differences(b), _MOST_CHANGES)] for b in result.bundle)
+        blocks.append(DataTable("The bundle", ["Value", "Utility", "Differs from the best in"], rows))
     gap = (
         f"Not proved: a contract might be worth up to {result.bound - result.value:,.8g} more than this one."
     )
@@ -58,12 +58,6 @@ def page(result: Solution) -> Page:
     }
     summary = "Proved: no contract is better." if result.proved else gap
     return Page("Best contract", party.name, summary, facts, blocks, unclear_penalties([party]))
-
-
-def _changes(contract: dict[str, Any], best: dict[str, Any]) -> str:
-    changes = [f"{issue}: {value}" for issue, value in contract.items() if value != best[issue]]
-    more = f" and {len(changes) - _MOST_CHANGES:,} more" if len(changes) > _MOST_CHANGES else ""
-    return ", ".join(changes[:_MOST_CHANGES]) + more
 
 
 def _draw_progress(result: Solution, figure: Figure) -> None:

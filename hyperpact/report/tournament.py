@@ -11,8 +11,9 @@ from matplotlib.figure import Figure
 from hyperpact.analysis import findings
 from hyperpact.analysis.scores import TITLES, Standing
 from hyperpact.analysis.statistics import LEAST_DRAWS, Estimate
+from hyperpact.phrases import counted
 from hyperpact.report.games import game_plots, game_tables
-from hyperpact.report.page import Block, Listing, Page, Plot, Table, counted
+from hyperpact.report.page import Block, DataTable, Listing, Page, Plot
 from hyperpact.report.style import BLUE, GREY, INK, compact, far_below, label, pin_far_below
 from hyperpact.results.tournament import Tournament
 from hyperpact.tournaments.results import Failure
@@ -83,13 +84,13 @@ def _draw_ranking(ranking: Sequence[Standing], figure: Figure) -> None:
     panels[0].set_ylim(len(ranking) - 0.4, -0.6)
 
 
-def _score_tables(ranking: Sequence[Standing]) -> list[Table]:
-    def table(title: str, scores: Sequence[str], caption: str) -> Table:
+def _score_tables(ranking: Sequence[Standing]) -> list[DataTable]:
+    def table(title: str, scores: Sequence[str], caption: str) -> DataTable:
         rows = (
             [findings.rank_range(one), one.strategy, *(one.scores[score] for score in scores)]
             for one in ranking
         )
-        return Table(
+        return DataTable(
             title, ["Rank by payoff", "Strategy", *(TITLES[score] for score in scores)], rows, caption
         )
 
@@ -142,7 +143,7 @@ def _draw_scenarios(strategies: list[str], cells: dict[str, dict[str, Standing]]
     axes.grid(visible=False)
 
 
-def _comparisons_table(result: Tournament) -> Table:
+def _comparisons_table(result: Tournament) -> DataTable:
     rows = (
         [
             pair.better,
@@ -154,7 +155,7 @@ def _comparisons_table(result: Tournament) -> Table:
         for pair in result.comparisons
     )
     caption = "Differences in payoff on the same draws. Each p is adjusted for the number of pairs."
-    return Table(
+    return DataTable(
         "Paired tests", ["Higher mean", "Lower mean", "Difference", "p", "Significant"], rows, caption
     )
 
@@ -167,4 +168,4 @@ def _failure_blocks(failures: Sequence[Failure]) -> list[Block]:
         Listing(f"Negotiation {failure.session}: {failure.reason}", failure.error, folded=True)
         for failure in failures[:_MOST_TRACEBACKS]
     )
-    return [Table("Failures", ["Strategy", "Reason", "Count", "First in"], rows), *tracebacks]
+    return [DataTable("Failures", ["Strategy", "Reason", "Count", "First in"], rows), *tracebacks]

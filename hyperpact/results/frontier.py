@@ -40,6 +40,12 @@ class Frontier(Reportable):
     def __repr__(self) -> str:
         return f"<Frontier of {len(self.points):,} points, exact={self.exact}, nash={self.nash}>"
 
+    @property
+    def special_points(self) -> dict[str, FrontPoint]:
+        """Those of `nash`, `kalai` and `max_welfare` that exist, by their titles."""
+        points = {"Nash": self.nash, "Kalai-Smorodinsky": self.kalai, "Best welfare": self.max_welfare}
+        return {title: point for title, point in points.items() if point is not None}
+
     def distance(self, outcome: HasUtilities | Mapping[str, float]) -> float:
         """From a result or utilities to the nearest point. No agreement lies at the reservation values."""
         return float(self.front.distances(self._vector(outcome)[None])[0])
@@ -51,7 +57,7 @@ class Frontier(Reportable):
         parties = self.scenario.parties
         utilities = outcome if isinstance(outcome, Mapping) else outcome.utilities
         if utilities is None:
-            return np.array([party.reservation for party in parties.values()])
+            return self.scenario.reservations
         for name in utilities:
             self.scenario.party(name)
         for name in parties.keys() - utilities.keys():

@@ -7,6 +7,8 @@ from hyperpact.model.graph import Floats
 from hyperpact.preferences.scenario import Scenario
 from hyperpact.results.reportable import Reportable
 
+WELFARE_NAMES = {"sum": "sum of utilities", "nash": "geometric mean of gains", "min": "least utility"}
+
 
 @dataclass(frozen=True)
 class Mediation(Reportable):

@@ -29,3 +29,7 @@ class Solution(Reportable):
     trace: tuple[Progress, ...] = field(repr=False)
     actors: dict[str, int] | None = None
     messages: int | None = None
+
+    def differences(self, bid: Bid) -> list[str]:
+        """The issues in which a bid differs from the best contract, with its values."""
+        return [f"{issue}: {value}" for issue, value in bid.contract.items() if value != self.contract[issue]]

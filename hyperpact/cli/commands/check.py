@@ -3,17 +3,9 @@ from decimal import Decimal
 from typing import Any
 
 from hyperpact.api import checking
-from hyperpact.cli.common import (
-    MOST_ROWS,
-    Json,
-    Parties,
-    ScenarioPath,
-    names,
-    print_result,
-    print_table,
-    say,
-    working,
-)
+from hyperpact.cli.options import Json, Parties, ScenarioPath, names
+from hyperpact.cli.output import MOST_ROWS, print_result, print_table, say, say_how_many_more, working
+from hyperpact.phrases import abridged
 from hyperpact.results.scenario import Check
 
 _MOST_LISTED = 8
@@ -48,7 +40,7 @@ def _show(checked: Check) -> None:
     for name, party in itertools.islice(checked.parties.items(), _MOST_PARTIES_DETAILED):
         if party.importance is not None and party.clusters is not None:
             shares = [f"{issue} {100 * share:.3g}%" for issue, share in party.importance.items() if share]
-            say(f"{name}\n  Issues that matter: {_few(shares) or 'none'}")
+            say(f"{name}\n  Issues that matter: {abridged(shares, _MOST_LISTED) or 'none'}")
             say(f"  Independent clusters: {_clusters(party.clusters)}")
     if len(checked.parties) > _MOST_PARTIES_DETAILED:
         say("For the issues that matter to other parties, name them with --parties.")
@@ -56,13 +48,12 @@ def _show(checked: Check) -> None:
         say("\nNotes")
         for note in checked.notes[:MOST_ROWS]:
             say(f"  {note}")
-    if len(checked.notes) > MOST_ROWS:
-        say(f"  ... and {len(checked.notes) - MOST_ROWS:,} more; --json gives them all.")
+        say_how_many_more(len(checked.notes) - MOST_ROWS)
 
 
 def _values(described: list[Any] | dict[str, Any]) -> str:
     if isinstance(described, list):
-        return _few(described)
+        return abridged(described, _MOST_LISTED)
     if points := described.get("real"):
         return f"any number from {points[0]} to {points[-1]}, searched at {len(points)} points"
     steps = f" in steps of {described['step']}" if "step" in described else ""
@@ -70,12 +61,9 @@ def _values(described: list[Any] | dict[str, Any]) -> str:
 
 
 def _clusters(clusters: list[list[str]]) -> str:
-    linked = [f"({_few(cluster)})" for cluster in clusters if len(cluster) > 1]
+    linked = [f"({abridged(cluster, _MOST_LISTED)})" for cluster in clusters if len(cluster) > 1]
     if not linked:
         return "each issue on its own"
-    return _few(linked) + ("; each other issue on its own" if len(linked) < len(clusters) else "")
-
-
-def _few(items: list[Any]) -> str:
-    more = f" and {len(items) - _MOST_LISTED:,} more" if len(items) > _MOST_LISTED else ""
-    return ", ".join(map(str, items[:_MOST_LISTED])) + more
+    return abridged(linked, _MOST_LISTED) + (
+        "; each other issue on its own" if len(linked) < len(clusters) else ""
+    )

@@ -4,7 +4,8 @@ from typing import Annotated
 import typer
 
 from hyperpact.api import scenarios
-from hyperpact.cli.common import Json, Parties, ScenarioPath, names, print_result, print_table, working
+from hyperpact.cli.options import Json, Parties, ScenarioPath, names
+from hyperpact.cli.output import print_result, print_table, working
 
 _MOST_COLUMNS = 6
 

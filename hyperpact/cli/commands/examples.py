@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from hyperpact.api import scenarios
-from hyperpact.cli.common import say
+from hyperpact.cli.output import say
 
 
 def examples(

@@ -3,18 +3,9 @@ from typing import Annotated
 import typer
 
 from hyperpact.api import frontiers
-from hyperpact.cli.common import (
-    Json,
-    Parties,
-    Report,
-    ScenarioPath,
-    Seed,
-    names,
-    print_result,
-    print_table,
-    say,
-    working,
-)
+from hyperpact.cli.options import Json, Parties, Report, ScenarioPath, Seed, names
+from hyperpact.cli.output import print_result, print_table, say, working
+from hyperpact.phrases import counted
 from hyperpact.results.frontier import Frontier
 
 
@@ -43,13 +34,12 @@ def frontier(
 
 
 def _show(result: Frontier) -> None:
-    special = {"Nash": result.nash, "Kalai-Smorodinsky": result.kalai, "Best welfare": result.max_welfare}
-    found = {name: point for name, point in special.items() if point is not None}
+    found = result.special_points
     contracts = [point.contract for point in found.values()]
     print_table(["Issue", *found], ([issue, *(str(c[issue]) for c in contracts)] for issue in contracts[0]))
     utilities = [point.utilities for point in found.values()]
     print_table(["Party", *found], ([party, *(u[party] for u in utilities)] for party in utilities[0]))
-    count = f"{len(result.points):,} point{'s' * (len(result.points) > 1)}"
+    count = counted(len(result.points), "point")
     say(
         f"The exact front has {count}." if result.exact else f"Found {count}; the true front may have others."
     )

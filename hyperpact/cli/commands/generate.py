@@ -4,7 +4,8 @@ from typing import Annotated
 import typer
 
 from hyperpact.api.scenarios import check_destination, save
-from hyperpact.cli.common import Json, Seed, names, print_json, say, working
+from hyperpact.cli.options import Json, Seed, names
+from hyperpact.cli.output import print_json, say, working
 from hyperpact.preferences import generator
 
 

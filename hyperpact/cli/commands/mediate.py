@@ -3,27 +3,12 @@ from typing import Annotated
 import typer
 
 from hyperpact.api import mediating
-from hyperpact.cli.common import (
-    Actors,
-    Json,
-    Parties,
-    Ray,
-    Report,
-    ScenarioPath,
-    Seed,
-    names,
-    plain,
-    print_contract,
-    print_result,
-    print_table,
-    say,
-    working,
-)
+from hyperpact.cli.options import Actors, Json, Parties, Ray, Report, ScenarioPath, Seed, names
+from hyperpact.cli.output import plain, print_contract, print_result, print_table, say, working
 from hyperpact.errors import InputError
+from hyperpact.phrases import counted
 from hyperpact.protocol.mediation.mediators import MEDIATORS
-from hyperpact.results.mediation import Mediation
-
-_WELFARE = {"sum": "the sum of utilities", "nash": "the geometric mean of gains", "min": "the least utility"}
+from hyperpact.results.mediation import WELFARE_NAMES, Mediation
 
 
 def mediate(
@@ -83,12 +68,14 @@ def _weights(listed: str | None) -> dict[str, float]:
 
 def _show(result: Mediation) -> None:
     parties = result.scenario.parties
-    effort = f"{result.rounds} round{'s' * (result.rounds != 1)} and {result.seconds:.3g} s"
+    effort = f"{counted(result.rounds, 'round')} and {result.seconds:.3g} s"
     if result.contract is not None and result.utilities is not None:
         print_contract(result.contract)
         rows = ((name, utility, parties[name].reservation) for name, utility in result.utilities.items())
         print_table(["Party", "Utility", "Reservation value"], rows)
-        say(f"Agreement after {effort}. Welfare, {_WELFARE[result.objective]}: {plain(result.welfare)}.")
+        say(
+            f"Agreement after {effort}. Welfare, the {WELFARE_NAMES[result.objective]}: {plain(result.welfare)}."
+        )
     elif result.error is not None:
         say(f"No agreement. The mediator failed:\n{result.error}")
     else:

@@ -6,19 +6,8 @@ from rich.progress import Progress
 
 from hyperpact.agents.lookup import DEFAULT
 from hyperpact.api import negotiating
-from hyperpact.cli.common import (
-    Json,
-    Parties,
-    Ray,
-    Report,
-    ScenarioPath,
-    Seed,
-    names,
-    print_contract,
-    print_result,
-    print_table,
-    say,
-)
+from hyperpact.cli.options import Json, Parties, Ray, Report, ScenarioPath, Seed, names
+from hyperpact.cli.output import print_contract, print_result, print_table, say
 from hyperpact.cli.stray_output import to_stderr
 from hyperpact.errors import InputError
 from hyperpact.protocol.negotiation.moves import WALK_AWAY

@@ -5,7 +5,8 @@ import typer
 
 from hyperpact.api.tournaments import open_tournament
 from hyperpact.cli import standings
-from hyperpact.cli.common import Json, print_json, say, working
+from hyperpact.cli.options import Json
+from hyperpact.cli.output import print_json, say, working
 
 
 def report(

@@ -4,20 +4,8 @@ import typer
 
 from hyperpact.api import solving
 from hyperpact.api.scenarios import load
-from hyperpact.cli.common import (
-    Actors,
-    Json,
-    Ray,
-    Report,
-    ScenarioPath,
-    Seed,
-    plain,
-    print_contract,
-    print_result,
-    print_table,
-    say,
-    working,
-)
+from hyperpact.cli.options import Actors, Json, Ray, Report, ScenarioPath, Seed
+from hyperpact.cli.output import plain, print_contract, print_result, print_table, say, working
 from hyperpact.errors import InputError
 from hyperpact.results.solution import Solution
 
@@ -77,12 +65,5 @@ def _show(solution: Solution, top: int, prove: bool) -> None:
     if not solution.bundle:
         say("No contract was found that reaches the reservation value.")
     elif top > 1:
-        best = solution.contract
-        changes = (
-            ", ".join(f"{issue}: {value}" for issue, value in bid.contract.items() if value != best[issue])
-            for bid in solution.bundle
-        )
-        rows = (
-            (bid.value, bid.utility, change) for bid, change in zip(solution.bundle, changes, strict=True)
-        )
+        rows = ((bid.value, bid.utility, ", ".join(solution.differences(bid))) for bid in solution.bundle)
         print_table(["Value", "Utility", "Differs from the best in"], rows)

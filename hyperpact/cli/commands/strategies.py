@@ -1,5 +1,6 @@
 from hyperpact.api import negotiating
-from hyperpact.cli.common import Json, print_json, print_table
+from hyperpact.cli.options import Json
+from hyperpact.cli.output import print_json, print_table
 
 
 def strategies(as_json: Json = False) -> None:

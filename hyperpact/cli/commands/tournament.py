@@ -11,7 +11,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 
 from hyperpact.api import tournaments
 from hyperpact.cli import standings
-from hyperpact.cli.common import Json, Parties, Report, Seed, names, print_json, say
+from hyperpact.cli.options import Json, Parties, Report, Seed, names
+from hyperpact.cli.output import print_json, say
 from hyperpact.cli.stray_output import to_stderr
 
 _LOG_SECONDS = 30

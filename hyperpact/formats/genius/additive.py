@@ -9,11 +9,11 @@ import numpy as np
 from hyperpact.errors import unknown
 from hyperpact.formats.genius.issues import Issue, by_index, kind_of
 from hyperpact.formats.genius.markup import Element
+from hyperpact.formats.tables import WEIGHT_TOLERANCE
 from hyperpact.model.domains import Domain
 from hyperpact.model.graph import Floats
 
 _LEAST_TOP_EVALUATION = 0.00001  # Below this, Genius scores the whole issue 0.
-_WEIGHT_TOLERANCE = 0.001
 
 
 class Evaluator(NamedTuple):
@@ -52,7 +52,7 @@ def read_evaluators(
             raise element.fault(f"{issue.name!r} is {issue.kind} in the domain, but {kind_of(element)} here")
         read = {"discrete": _discrete, "integer": _integer, "real": _real}[issue.kind]
         evaluators[issue.name] = weight, read(element, issue, notes)
-    if abs((total := sum(weight for weight, _ in evaluators.values())) - 1) > _WEIGHT_TOLERANCE:
+    if abs((total := sum(weight for weight, _ in evaluators.values())) - 1) > WEIGHT_TOLERANCE:
         notes.append(root.note(f"the weights sum to {total:.4g}; as in Genius, they are not rescaled"))
     return evaluators
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from hyperpact.errors import InputError
 from hyperpact.formats.genius.markup import Element
 from hyperpact.formats.tables import real_points
 from hyperpact.model.domains import Domain, Grid, Labels, Reals
@@ -70,7 +69,5 @@ def _domain(issue: Element, notes: list[str]) -> Domain:
         if low > high:
             raise issue.fault(f"the interval is empty: lowerbound {low} is above upperbound {high}")
         arguments = (real_points(low, high),)
-    try:
+    with issue.blamed():
         return KINDS[kind_of(issue)](*arguments)
-    except InputError as error:
-        raise issue.fault(error) from None

@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from xml.parsers import expat
@@ -63,6 +64,14 @@ class Element:
 
     def fault(self, problem: object) -> InputError:
         return fault_in(self.path, problem, self.line)
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Give an `InputError` raised inside this element's file and line."""
+        try:
+            yield
+        except InputError as error:
+            raise self.fault(error) from None
 
     def note(self, remark: str) -> str:
         return f"{self.path.name}, line {self.line}: {remark}"

@@ -55,10 +55,8 @@ def read(domain: Path, profiles: Mapping[str, Path], notes: list[str]) -> list[P
     space = Space(
         {issue.name: with_points(issue.domain, breakpoints[issue.name]) for issue in issues.values()}
     )
-    try:
+    with root.blamed():
         check_additive_size(space, len(profiles))
-    except InputError as error:
-        raise root.fault(error) from None
     return [_party(name, space, profile, notes) for name, profile in read_profiles.items()]
 
 
@@ -97,13 +95,11 @@ def _party(name: str, space: Space, profile: _Profile, notes: list[str]) -> Part
         "reservation": reservation.number("value") if reservation else 0.0,
         "discount": _discount(discount, notes) if discount else 1.0,
     }
-    try:
+    with profile.root.blamed():
         constraints: list[Table | Cube] = [*tables, *profile.cubes]
         return Party(
             name, space, constraints, min_value=0, max_value=profile.max_value, cap=profile.cap, **settings
         )
-    except InputError as error:
-        raise profile.root.fault(error) from None
 
 
 def _setting(profile: _Profile, tag: str, notes: list[str]) -> Element | None:

@@ -11,9 +11,9 @@ import msgspec
 from hyperpact.errors import InputError, at, finite, whole
 from hyperpact.formats.documents import opened
 from hyperpact.formats.negmas.curves import Curve, Typed
-from hyperpact.formats.tables import real_points
+from hyperpact.formats.tables import labels_of, real_points
 from hyperpact.formats.text import fault_in, read_text
-from hyperpact.model.domains import Domain, Grid, Labels, Reals
+from hyperpact.model.domains import Domain, Grid, Reals
 from hyperpact.model.space import Space
 
 _LISTED_ISSUES = ("CategoricalIssue", "DiscreteCardinalIssue", "DiscreteOrdinalIssue", "SingletonIssue")
@@ -141,9 +141,7 @@ def _domain(issue: _Issue) -> Domain:
     if not isinstance(issue.values, list):
         raise InputError("an issue needs a list of `values`")
     if issue.type in _LISTED_ISSUES:
-        return Labels(
-            tuple(str(value).lower() if isinstance(value, bool) else value for value in issue.values)
-        )
+        return labels_of(issue.values)
     ends = [finite(end, "an end of the range") for end in issue.values]
     step = whole(issue.values[2], "the step") if issue.type == "ContiguousIssue" and len(ends) == 3 else None
     if len(ends) != (3 if step else 2) or ends[0] > ends[1]:

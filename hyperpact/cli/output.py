@@ -1,14 +1,12 @@
-"""The options and output that commands share."""
+"""How commands print their results."""
 
 import dataclasses
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
-import typer
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -17,34 +15,11 @@ from rich.text import Text
 from hyperpact.cli.stray_output import to_stderr
 from hyperpact.model.space import Contract
 
-ScenarioPath = Annotated[
-    Path, typer.Argument(metavar="SCENARIO", help="A scenario file, or another tool's folder.")
-]
-Parties = Annotated[str | None, typer.Option(metavar="A,B,C", help="Only these parties, in this order.")]
-Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
-Ray = Annotated[
-    str | None,
-    typer.Option(
-        metavar="local|auto|ADDRESS",
-        help="Run on Ray: a private local one, the cluster this machine is in, or that address.",
-    ),
-]
-Actors = Annotated[
-    str | None,
-    typer.Option(metavar="per-node|N", help="On Ray: an actor for each issue and constraint, or N groups."),
-]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
-Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a page with the plots.")]
-
 MOST_ROWS = 60
 
 # Names come from users' files, so they are never read as markup or as terminal escapes.
 _console = Console(markup=False, emoji=False, highlight=False)
 _ESCAPED = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
-
-
-def names(listed: str | None) -> list[str] | None:
-    return None if listed is None else [name.strip() for name in listed.split(",")]
 
 
 def plain(text: object) -> str:
@@ -62,8 +37,12 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     for row in listed[:MOST_ROWS]:
         table.add_row(*(Text(plain(cell)) for cell in row))
     _console.print(table)
-    if len(listed) > MOST_ROWS:
-        say(f"... and {len(listed) - MOST_ROWS:,} more; --json gives them all.")
+    say_how_many_more(len(listed) - MOST_ROWS)
+
+
+def say_how_many_more(count: int, what: str = "") -> None:
+    if count > 0:
+        say(f"... and {count:,} more{what}; --json gives them all.")
 
 
 def print_contract(contract: Mapping[str, object]) -> None:
