@@ -5,6 +5,7 @@ sessions inherit them. Each function imports its own subject, so that a job load
 """
 
 import sys
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -14,15 +15,16 @@ from hyperpact.model.graph import additive
 from hyperpact.model.space import Space
 from hyperpact.preferences.generator import generate
 from hyperpact.preferences.party import Party
+from hyperpact.search.kernels.layout import Layout
 from hyperpact.search.solver import search, search_by_annealing
 
 
-@cache
-def solver(anneals: bool) -> None:
-    layout = _party_with_cycles().function.layout
-    search(layout)
-    if anneals:
-        search_by_annealing(layout)
+def solver(layout: Layout, anneals: bool) -> None:
+    """Graphs without cycles, and those whose issues are independent, need far fewer kernels."""
+    if len(layout.edges) - len(layout.constraints) >= len(layout.issues):
+        _search(_party_with_cycles, anneals)
+    else:
+        _search(_tree if len(layout.constraints) else _additive_party, anneals)
 
 
 def queries(party: Party) -> None:
@@ -46,8 +48,7 @@ def mediation() -> None:
 
     agent = Agent(_party_with_cycles())
     agent.best_utility()
-    pair = Space({"a": range(3), "b": range(3)})  # A graph without cycles has kernels of its own.
-    Agent(Party("tree", pair, [Cube(1, {"a": 1, "b": 1})])).best_utility()
+    Agent(_tree()).best_utility()
     agent.message(np.zeros(40), 0.5, True, 1.0)
     agent.nearby(np.zeros((1, 4), np.int32))
     agent.utilities(np.zeros((1, 4), np.int32))
@@ -77,6 +78,14 @@ def shards() -> None:
 
 
 @cache
+def _search(make_party: Callable[[], Party], anneals: bool) -> None:
+    layout = make_party().function.layout
+    search(layout)
+    if anneals:
+        search_by_annealing(layout)
+
+
+@cache
 def _forecast() -> None:
     from hyperpact.agents.opponent_models.forecast import Forecaster, truncated_means
 
@@ -92,3 +101,11 @@ def _issue_weights() -> None:
 
 def _party_with_cycles() -> Party:
     return generate(4, 30, 3).party("p1")
+
+
+def _tree() -> Party:
+    return Party("tree", Space({"a": range(3), "b": range(3)}), [Cube(1, {"a": 1, "b": 1})])
+
+
+def _additive_party() -> Party:
+    return Party("additive", Space({"a": range(3)}), [Cube(1, {"a": 1})])

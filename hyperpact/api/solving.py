@@ -50,7 +50,7 @@ def solve(
     warn_of_unclear_penalties([party])
 
     if ray is None:
-        warm_up.solver(method == "anneal")
+        warm_up.solver(party.function.layout, method == "anneal")
     searching, function = seconds / 2 if seconds and top > 1 else seconds, party.function
     counts = messages = None
     if ray is not None:

@@ -73,9 +73,8 @@ def _show(result: Mediation) -> None:
         print_contract(result.contract)
         rows = ((name, utility, parties[name].reservation) for name, utility in result.utilities.items())
         print_table(["Party", "Utility", "Reservation value"], rows)
-        say(
-            f"Agreement after {effort}. Welfare, the {WELFARE_NAMES[result.objective]}: {plain(result.welfare)}."
-        )
+        welfare = f"the {WELFARE_NAMES[result.objective]}: {plain(result.welfare)}"
+        say(f"Agreement after {effort}. Welfare, {welfare}.")
     elif result.error is not None:
         say(f"No agreement. The mediator failed:\n{result.error}")
     else:
