@@ -14,7 +14,7 @@ from benchmarks.sabotage import SabotagedMaxSum, at_turns, kill_actor, live_acto
 from hyperpact.actors.capacity import Role, capacity
 from hyperpact.actors.negotiator import Negotiator
 from hyperpact.actors.pooling import pools
-from hyperpact.actors.supervisor import supervising
+from hyperpact.actors.supervisor import answer_within, supervising
 from hyperpact.agents.lookup import find_strategy
 from hyperpact.agents.timed import Boulware
 from hyperpact.protocol.negotiation.session import Deadline
@@ -58,20 +58,35 @@ def test_all_agents_of_a_killed_pool_are_recovered():
     assert essence(there) == essence(hp.negotiate(CROWD, strategy="boulware", rounds=3))
 
 
-class Exits(Boulware):
+class Faulty(Boulware):
+    """Goes wrong in round 2, and adds a byte to a file each time."""
+
+    def __init__(self, tally):
+        super().__init__()
+        self._tally = tally
+
     def act(self, view):
-        return os._exit(1) if view.round == 2 else super().act(view)
-
-
-class Sleeps(Boulware):
-    def act(self, view):
-        return time.sleep(600) if view.round == 2 else super().act(view)
-
-
-class Unshakable(Sleeps):
-    def act(self, view):
-        signal.signal(signal.SIGALRM, signal.SIG_IGN)
+        if view.round == 2:
+            with self._tally.open("a") as tally:
+                tally.write(".")
+            self.go_wrong()
         return super().act(view)
+
+
+class Exits(Faulty):
+    def go_wrong(self):
+        os._exit(1)
+
+
+class Sleeps(Faulty):
+    def go_wrong(self):
+        time.sleep(600)
+
+
+class Unshakable(Faulty):
+    def go_wrong(self):
+        signal.signal(signal.SIGALRM, signal.SIG_IGN)
+        time.sleep(600)
 
 
 def test_the_seed_also_decides_an_actors_global_generators():
@@ -91,19 +106,40 @@ class Unseeded(hp.Strategy):
 
 @pytest.mark.usefixtures("one_pool")
 @pytest.mark.parametrize(
-    ("strategy", "kills", "error"),
-    [
-        (Exits, (), "process died"),
-        (Sleeps, (), "hung"),
-        (Unshakable, (), "hung"),
-        (Unseeded, (5,), "other moves"),
-    ],
+    ("strategy", "error", "tries"), [(Exits, "process died", 4), (Sleeps, "hung", 1), (Unshakable, "hung", 2)]
 )
-def test_a_strategy_that_cannot_go_on_is_named(strategy, kills, error):
-    options = {"strategy": "boulware", "ray": "local", "turn_seconds": 2, "watch": killing_at(*kills)}
-    result = hp.negotiate(PAIR, {"p2": strategy}, **options)
+def test_a_strategy_that_cannot_go_on_is_named(strategy, error, tries, tmp_path, monkeypatch):
+    if strategy is Unshakable:  # It will never report, so waiting for that only takes time.
+        monkeypatch.setattr("hyperpact.actors.supervisor._GRACE_SECONDS", 0)
+    options = {"strategy": "boulware", "ray": "local", "turn_seconds": 2}
+    result = hp.negotiate(PAIR, {"p2": strategy(tmp_path / "tally")}, **options)
     assert (result.ending, result.culprit, result.rounds) == ("failure", "p2", 2)
     assert error in result.error
+    assert (tmp_path / "tally").read_text() == "." * tries
+
+
+@pytest.mark.usefixtures("one_pool")
+def test_a_strategy_that_replays_other_moves_is_named():
+    result = hp.negotiate(PAIR, {"p2": Unseeded}, strategy="boulware", ray="local", watch=killing_at(5))
+    assert (result.ending, result.culprit, result.rounds) == ("failure", "p2", 2)
+    assert "other moves" in result.error
+
+
+class DiesAtFirstStart:
+    def __init__(self, mark):
+        if not mark.exists():
+            mark.touch()
+            os._exit(1)
+
+    def answer(self):
+        return 42
+
+
+def test_an_actor_that_dies_while_starting_is_started_again(tmp_path):
+    with supervising("local") as supervisor:
+        (actor,) = supervisor.start([(Role("agent", DiesAtFirstStart), (tmp_path / "mark",))])
+        assert answer_within(60, actor.answer.remote()) == 42
+        assert supervisor.counts["agent"] == 1
 
 
 @pytest.mark.usefixtures("one_pool")

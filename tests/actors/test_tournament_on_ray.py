@@ -38,6 +38,17 @@ def test_a_killed_worker_changes_nothing():
     assert killed
 
 
+def test_a_session_that_keeps_losing_its_worker_is_given_up_with_no_culprit(monkeypatch):
+    class KillsItsWorker(Linear):
+        def set_up(self, view):
+            os.kill(os.getppid(), signal.SIGKILL)
+            time.sleep(10)  # It dies with the worker.
+
+    monkeypatch.setattr("hyperpact.faults.MOST_LOSSES", 1)
+    (failure,) = hp.tournament(SCENARIO, [KillsItsWorker], seats=2, sessions=1).failures
+    assert (failure.strategy, failure.reason) == (None, "its worker was lost 1 times")
+
+
 def test_strategies_that_hang_or_die_are_named():
     result = hp.tournament(
         SCENARIO, ["boulware", Dying, Stuck], seats=2, sessions=6, turn_seconds=1, workers=1
