@@ -11,7 +11,6 @@ from hyperpact.preferences.penalties import Penalties, Split, find_penalties
 from hyperpact.search.incumbent import SearchResult
 from hyperpact.search.value_function import ValueFunction
 
-_FURTHER_SEARCHES = 24
 _DETERRENT = 4  # A penalty that the search for the worst contract avoids, in ranges of everything else.
 
 
@@ -88,7 +87,7 @@ class ScaleSearch:
         self, function: ValueFunction, found: SearchResult, fits: Callable[[End], bool], sign: int
     ) -> End:
         """An end from further searches, or else from their bound. Only a proof may refuse a scale."""
-        end = self._at(found := _improved(function, found))
+        end = self._at(found := function.improved(found))
         gap = sign * (found.bound - found.value)
         return end if fits(end) else End(end.value + gap, end.score + gap, end.exact)
 
@@ -102,11 +101,11 @@ class ScaleSearch:
         def end_of_rest(value: float, exact: bool) -> End:
             return End(function.constant + value, function.constant - function.origin + value, exact)
 
-        best = self.optimum if is_free(self.optimum.point) else _improved(function, self.optimum)
+        best = self.optimum if is_free(self.optimum.point) else function.improved(self.optimum)
         if is_free(best.point):
             graphs = [never.rest.graph.scaled(-1), never.incurred.scaled(_DETERRENT * never.spread)]
             worst = (deterred := ValueFunction(joined(graphs))).maximum()
-            worst = worst if is_free(worst.point) else _improved(deterred, worst)
+            worst = worst if is_free(worst.point) else deterred.improved(worst)
             low = self._at(worst) if is_free(worst.point) else end_of_rest(never.least, False)
             high = self._at(best)
         else:
@@ -120,11 +119,3 @@ class ScaleSearch:
         if self.optimum.value > score or self._function.graph.customs:
             return False
         return self._function.score(self._worst.point) >= score
-
-
-def _improved(function: ValueFunction, found: SearchResult) -> SearchResult:
-    for seed in range(1, _FURTHER_SEARCHES + 1):
-        if found.proved:
-            break
-        found = max(function.maximum(seed), found, key=lambda each: each.value)
-    return found

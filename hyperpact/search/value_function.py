@@ -13,12 +13,13 @@ from hyperpact.search.kernels.layout import Layout, custom_rounding, lay_out
 from hyperpact.search.kernels.magnitudes import centred, compressed, extremes
 from hyperpact.search.kernels.scoring import all_values, exact_values, value_of, values_of
 from hyperpact.search.queries.k_best import points_at
-from hyperpact.search.solver import search
+from hyperpact.search.solver import search, search_by_annealing
 
 MAX_LISTED_CONTRACTS = 250_000
 _MAX_LISTING_STEPS, _QUICK_LISTING_STEPS = 30_000_000, 50_000  # The second takes as long as a search.
 _WORTH_COMPRESSING = 2**12  # The largest loss, as a multiple of the depth.
 _CUSTOM_TOLERANCE = 1e-11
+_FURTHER_SEARCHES = 4
 _VISIBLE = 1000  # A proof counts if each payment that matters is so many times the rounding.
 
 
@@ -100,9 +101,17 @@ class ValueFunction:
         constants, sizes = np.abs(self.magnitudes.constant).sum(), np.abs(self.magnitudes.most).sum()
         return not self._is_wide and constants <= sizes
 
-    def maximum(self, seed: int = 0) -> SearchResult:
+    def maximum(self) -> SearchResult:
         """The best contract that a fixed effort finds."""
-        return self.verified(search(self.layout, seed=seed))
+        return self.verified(search(self.layout))
+
+    def improved(self, found: SearchResult) -> SearchResult:
+        """Try harder, by annealing. It often clears huge penalties on which max-sum is stuck."""
+        for seed in range(_FURTHER_SEARCHES):
+            if not found.proved:
+                annealed = self.verified(search_by_annealing(self.layout, seed=seed))
+                found = max(annealed, found, key=lambda each: each.value)
+        return found
 
     def quick_maximum(self) -> SearchResult:
         """The same, but a tiny space is listed, which is quicker and leaves no history."""
