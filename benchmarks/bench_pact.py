@@ -115,21 +115,21 @@ def itself():
 
 
 class Unfair(Pact):
-    def _foresee(self, *arguments):
-        super()._foresee(*arguments)
-        self._fair = 0.0
+    def _estimate_values(self, *arguments):
+        super()._estimate_values(*arguments)
+        self._nash_utility = 0.0
 
 
 class Shortsighted(Pact):
-    def _foresee(self, view, outlook, fairness, later):
-        super()._foresee(view, outlook, fairness, 0)
+    def _estimate_values(self, view, scored, log_nash, later):
+        super()._estimate_values(view, scored, log_nash, 0)
 
 
 class Deaf(Pact):
-    def _opponents(self, view):
-        for refusals in self._ledger.refused:
+    def _models(self, view):
+        for refusals in self._history.refused:
             refusals.clear()
-        return super()._opponents(view)
+        return super()._models(view)
 
 
 class Patient(Pact):
@@ -141,7 +141,7 @@ class Patient(Pact):
 class Unforeseeing(Pact):
     def set_up(self, view):
         super().set_up(view)
-        self._prospect.update = lambda view: None
+        self._forecast.update = lambda now: None
 
 
 def ablation(count=200):
@@ -153,8 +153,8 @@ def ablation(count=200):
     )
     print_row("`pact`", *map(np.mean, whole), np.mean(list(self_play(scenarios)), axis=0)[1])
     for name, variant in {
-        "No aim at the fair deal": Unfair,
-        "No worth of waiting": Shortsighted,
+        "No aim at the Nash point": Unfair,
+        "No continuation value": Shortsighted,
         "No learning from refused contracts": Deaf,
         "No regard for the discount": Patient,
         "No SPGP forecast": Unforeseeing,

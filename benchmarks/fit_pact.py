@@ -10,7 +10,7 @@ import numpy as np
 from pact_draws import FIELD, OUTSIDE, TUNING, TUNING_PAIRS, draws, play
 from sklearn.linear_model import LogisticRegression
 
-from hyperpact.agents.pact.acceptance import WEIGHTS, Ledger, Opponent, time_features
+from hyperpact.agents.pact.acceptance import WEIGHTS, AcceptanceModel, ResponseHistory, time_features
 
 ROUNDS = 180
 
@@ -18,18 +18,21 @@ ROUNDS = 180
 def answers(draw, rng):
     """The features of opponents' answers, and whether they accepted. The late ones count most."""
     own = list(draw.scenario.parties).index(draw.own)
-    ledger = Ledger(draw.scenario.space, len(draw.seats))
+    history = ResponseHistory(draw.scenario.space, len(draw.seats))
     for turn in play(draw, "pact", rounds=ROUNDS).turns:
         if turn.seat == own:
             continue
         asked = turn.contract if turn.kind == "accept" else turn.refused
         share = 1 if turn.round > ROUNDS - 7 else 0.12 if turn.time > 7 / 8 else 0.012
-        if asked is not None and ledger.backed[turn.seat] and rng.random() < share:
-            opponent, row = Opponent(ledger, turn.seat, turn.time), ledger.rows.get(asked.positions, 0)
+        if asked is not None and history.backed[turn.seat] and rng.random() < share:
+            opponent, row = (
+                AcceptanceModel(history, turn.seat, turn.time),
+                history.rows.get(asked.positions, 0),
+            )
             features = opponent.features(opponent.scores(asked.point[None]), np.array([row]))
             features |= time_features(turn.time, turn.round == ROUNDS)
             yield [np.ravel(features[name])[0] for name in WEIGHTS], turn.kind == "accept"
-        ledger.add(turn)
+        history.add(turn)
 
 
 def main(count=200):

@@ -9,7 +9,14 @@ from typing import Any
 from hyperpact import warm_up
 from hyperpact.agents.lookup import DEFAULT, Factory, StrategyLike, find_strategy
 from hyperpact.errors import InputError, whole
-from hyperpact.interop.negmas.preferences import Outcomes, negmas, party_of, reserved_value, worth
+from hyperpact.interop.negmas.preferences import (
+    NegmasOutcome,
+    OutcomeGrid,
+    negmas,
+    party_of,
+    reserved_value,
+    worth,
+)
 from hyperpact.protocol.negotiation.moves import ACCEPT, OFFER, WALK_AWAY, CheckedMove, MoveRecord
 from hyperpact.protocol.negotiation.seats import local_seat
 from hyperpact.protocol.negotiation.session import AGREEMENT, DEADLINE, Deadline
@@ -19,18 +26,18 @@ _RESPONSES = negmas.ResponseType
 
 
 @import_path_kept()
-def as_negmas(strategy: StrategyLike = DEFAULT, *, seed: int | None = None, **options: Any) -> "Hosted":
+def as_negmas(strategy: StrategyLike = DEFAULT, *, seed: int | None = None, **options: Any) -> "Adapter":
     """A negotiator for NegMAS's `SAOMechanism`. `options`, such as `name`, go to `SAONegotiator`.
 
-    Without a `seed` it draws one from `random`, where NegMAS's own negotiators get their chance.
+    Without a `seed` it draws one from `random`, as NegMAS's own negotiators do.
     """
     factory = find_strategy(strategy)
     warm_up.opponent_models()
-    return Hosted(factory, None if seed is None else whole(seed, "seed", least=0), **options)
+    return Adapter(factory, None if seed is None else whole(seed, "seed", least=0), **options)
 
 
-class Hosted(negmas.SAOCallNegotiator):
-    """Reads the other seats' moves from the mechanism's history, and passes them to a seat of ours."""
+class Adapter(negmas.SAOCallNegotiator):
+    """A strategy as a NegMAS negotiator. The mechanism has the rules, and its history the others' moves."""
 
     def __init__(self, factory: Factory, seed: int | None, **options: Any) -> None:
         super().__init__(**options)
@@ -70,9 +77,9 @@ class Hosted(negmas.SAOCallNegotiator):
         seconds = nmi.time_limit if math.isfinite(nmi.time_limit) else None
         if self.ufun is None or not nmi.issues or not (nmi.n_steps or seconds):
             raise InputError("a strategy needs a ufun, and a mechanism with issues and n_steps or time_limit")
-        self._ids, self._outcomes = list(nmi.negotiator_ids), Outcomes(nmi.outcome_space)
+        self._ids, self._outcomes = list(nmi.negotiator_ids), OutcomeGrid(nmi.outcome_space)
         self._index, self._moves_read = self._ids.index(self.id), 0
-        self._last_offer: tuple[Any, ...] | None = None
+        self._last_offer: NegmasOutcome | None = None
         self._moves_per_step = 1 if nmi.one_offer_per_step else len(self._ids)
         rounds = nmi.n_steps and max(1, nmi.n_steps * self._moves_per_step // len(self._ids))
         at_deadline = negmas.SAOState(step=nmi.n_steps or 0, time=seconds or 0.0, relative_time=1.0)
@@ -108,7 +115,7 @@ class Hosted(negmas.SAOCallNegotiator):
             return self._offering(self._nearest(offer))
         return negmas.SAOResponse(_RESPONSES.ACCEPT_OFFER, offer)
 
-    def _offering(self, outcome: tuple[Any, ...] | None) -> negmas.SAOResponse:
+    def _offering(self, outcome: NegmasOutcome | None) -> negmas.SAOResponse:
         """A strategy sees a forbidden outcome as merely the worst. Its best one is offered in its place."""
         if outcome is not None and not self._is_allowed(outcome):
             outcome = self._best
@@ -149,15 +156,15 @@ class Hosted(negmas.SAOCallNegotiator):
             records.append(MoveRecord(seat, self._round_of(move), state.relative_time, made))
         return records
 
-    def _nearest(self, offer: tuple[Any, ...]) -> tuple[Any, ...]:
+    def _nearest(self, offer: NegmasOutcome) -> NegmasOutcome:
         return self._outcomes.at(self._outcomes.positions(offer))
 
-    def _is_worse_than_it_looks(self, offer: tuple[Any, ...]) -> bool:
+    def _is_worse_than_it_looks(self, offer: NegmasOutcome) -> bool:
         """True for an offer between grid points that is below the reservation value, unlike the nearest."""
         return offer != self._nearest(offer) and self._worth(offer) < reserved_value(self.ufun)
 
-    def _is_allowed(self, outcome: tuple[Any, ...]) -> bool:
+    def _is_allowed(self, outcome: NegmasOutcome) -> bool:
         return self.nmi.outcome_space.is_valid(outcome) and self._worth(outcome) > -math.inf
 
-    def _worth(self, outcome: tuple[Any, ...]) -> float:
+    def _worth(self, outcome: NegmasOutcome) -> float:
         return worth(self.ufun, self._outcomes, outcome)

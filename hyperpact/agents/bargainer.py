@@ -4,7 +4,7 @@ from abc import abstractmethod
 
 import numpy as np
 
-from hyperpact.agents.opponent_models.frequency import News, Opponents, worths
+from hyperpact.agents.opponent_models.frequency import OpponentHistory, additive_utilities
 from hyperpact.model.space import Contract, Point
 from hyperpact.protocol.negotiation.moves import Accept, Move, Offer, WalkAway
 from hyperpact.protocol.negotiation.strategy import Strategy, View
@@ -14,20 +14,23 @@ _FINEST_PACE = 1000  # In real time, closing moves are timed as if there were at
 
 
 class Bargainer(Strategy):
-    """Keeps a record of its opponents. Its ways to bid and answer never go below the reservation value."""
+    """A strategy with a frequency model, and ways to bid that never go below the reservation value."""
+
+    intervals = 100  # Of `opponents.series`.
 
     def set_up(self, view: View) -> None:
         self.favourite = view.party.queries.best()
         self.best = view.party.utility(self.favourite)
-        self.opponents = Opponents(view)
+        self.opponents = OpponentHistory(view, self.intervals)
 
     def act(self, view: View) -> Move:
         if self.best < view.party.reservation:
             return WalkAway()
-        return self.decide(view, self.opponents.read(view))
+        self.opponents.read(view)
+        return self.decide(view)
 
     @abstractmethod
-    def decide(self, view: View, news: News) -> Move: ...
+    def decide(self, view: View) -> Move: ...
 
     def candidates(self, view: View, low: float, high: float, count: int = _CANDIDATES) -> Point:
         """Random contracts with a utility from `low` to `high`, or else the nearest one above."""
@@ -43,19 +46,19 @@ class Bargainer(Strategy):
         """The candidate whose values the opponents have used most."""
         points, space = self.candidates(view, low, high), view.party.space
         return space.contract_at(
-            points[worths(space, self.opponents.frequencies().sum(axis=0), points).argmax()]
+            points[additive_utilities(space, self.opponents.frequencies().sum(axis=0), points).argmax()]
         )
 
     def or_better_received(self, view: View, bid: Contract) -> Contract:
         """`bid`, unless every opponent has already backed a contract that is as good."""
-        surest = self.opponents.surest
-        if surest and self.opponents.unanimous and surest.utility >= view.party.utility(bid):
-            return surest.contract
+        most_backed = self.opponents.most_backed
+        if most_backed and self.opponents.unanimous and most_backed.utility >= view.party.utility(bid):
+            return most_backed.contract
         return bid
 
 
 def answer(view: View, bid: Contract, enough: float = np.inf) -> Move:
-    """Accept an offer that is worth `enough` or as much as `bid`; otherwise offer `bid`."""
+    """Accept an offer that is worth `enough`, or as much as `bid` (AC_next); otherwise offer `bid`."""
     party = view.party
     if view.offer is not None:
         offered = party.utility(view.offer)

@@ -1,4 +1,4 @@
-"""The sparse pseudo-input Gaussian process of Snelson and Ghahramani, with a squared-exponential kernel.
+"""The sparse pseudo-input Gaussian process (FITC) of Snelson and Ghahramani, with an RBF kernel.
 
 Its parameters are one vector: the logarithms of the signal variance, the noise variance and each input's
 length scale, then the pseudo-inputs row by row. Inputs are rows, and the prior mean is 0. The names of the
@@ -15,7 +15,7 @@ from hyperpact.compiled import check_signals, inner, kernel
 from hyperpact.model.graph import Floats
 
 _JITTER = 1e-8  # Of the signal variance: keeps pseudo-inputs that meet from making their covariance singular.
-_FIRST_STRIDES = [0.2, 0.2, 0.2, 0.01]
+_FIRST_STEP_SIZES = [0.2, 0.2, 0.2, 0.01]
 _SETTLED = 1e-4
 
 
@@ -35,7 +35,7 @@ class Parameters(NamedTuple):
 
 
 class Posterior(NamedTuple):
-    """What some parameters and data imply."""
+    """The posterior over the values at the pseudo-inputs, with the loss of the parameters that gave it."""
 
     loss: float  # The negative log marginal likelihood.
     gradient: Floats  # Of the loss, by each parameter.
@@ -48,7 +48,7 @@ def limits_for(least: Sequence[float], greatest: Sequence[float], like: Paramete
     """The `limits` of `learn`, from those of the signal, the noise and the length scales."""
     repeats = [1, 1, len(like.lengths), like.pseudo_inputs.size]
     return np.repeat(
-        [[*np.log(least), -np.inf], [*np.log(greatest), np.inf], _FIRST_STRIDES], repeats, axis=1
+        [[*np.log(least), -np.inf], [*np.log(greatest), np.inf], _FIRST_STEP_SIZES], repeats, axis=1
     )
 
 
@@ -163,12 +163,12 @@ def condition(vector: Floats, x: Floats, y: Floats) -> Posterior:
 
 @kernel
 def learn(start: Floats, limits: Floats, x: Floats, y: Floats, steps: int) -> tuple[Floats, Posterior, int]:
-    """The likeliest parameters met in some steps of resilient propagation, their posterior, and the steps.
+    """Maximise the marginal likelihood by Rprop. Returns the best parameters, their posterior and the steps.
 
-    The rows of `limits` are each parameter's least value, greatest value and first stride. The method
+    The rows of `limits` are each parameter's least value, greatest value and first step size. The method
     follows only the signs of the gradient, so pseudo-inputs and variances need no common scale.
     """
-    vector, strides, slopes = start.copy(), limits[2].copy(), np.zeros(len(start))
+    vector, sizes, slopes = start.copy(), limits[2].copy(), np.zeros(len(start))
     best_vector = start.copy()
     best = here = condition(vector, x, y)
     taken, moved = 0, np.inf
@@ -177,10 +177,10 @@ def learn(start: Floats, limits: Floats, x: Floats, y: Floats, steps: int) -> tu
         taken, moved = taken + 1, 0.0
         for i in range(len(vector)):
             agreement = slopes[i] * here.gradient[i]
-            strides[i] = min(strides[i] * (1.2 if agreement > 0 else 0.5 if agreement < 0 else 1.0), 1.0)
+            sizes[i] = min(sizes[i] * (1.2 if agreement > 0 else 0.5 if agreement < 0 else 1.0), 1.0)
             slopes[i] = 0.0 if agreement < 0 else np.sign(here.gradient[i])
-            value = min(max(vector[i] - strides[i] * slopes[i], limits[0, i]), limits[1, i])
-            moved = max(moved, strides[i] if agreement < 0 else abs(value - vector[i]))
+            value = min(max(vector[i] - sizes[i] * slopes[i], limits[0, i]), limits[1, i])
+            moved = max(moved, sizes[i] if agreement < 0 else abs(value - vector[i]))
             vector[i] = value
         here = condition(vector, x, y)
         if here.loss < best.loss:

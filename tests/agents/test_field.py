@@ -12,7 +12,7 @@ from sklearn.gaussian_process.kernels import Matern, WhiteKernel
 import hyperpact as hp
 from hyperpact.agents.field import iamhaggler, thefawkes
 from hyperpact.agents.field.atlas3 import stable_payoff
-from hyperpact.agents.opponent_models.frequency import Opponents
+from hyperpact.agents.opponent_models.frequency import OpponentHistory
 from hyperpact.protocol.negotiation.moves import CheckedMove, MoveRecord
 from tests.agents.test_spgp import against, haggle
 
@@ -93,7 +93,7 @@ def test_iamhagglers_regression_is_an_exact_gaussian_process():
 def test_the_record_of_opponents():
     party = hp.generate(2, 6, 1, values=4).parties["p1"]
     view = hp.View(party, 1, 3, (9, None), seed=0)
-    opponents = Opponents(view)
+    opponents = OpponentHistory(view, 10)
     moves = [("offer", (0, 1)), ("offer", (3, 3)), ("offer", (0, 2)), ("accept", ())] * 2
     for index, (kind, positions) in enumerate(moves[:7]):
         if index % 3 == 1:
@@ -104,7 +104,7 @@ def test_the_record_of_opponents():
     assert opponents.counts.tolist() == [[3, 0, 0, 0, 0, 1, 2, 0], [1, 0, 0, 1, 0, 0, 1, 1]]
     assert opponents.distinct == [2, 2]
     assert [backed.contract.positions for backed in opponents.unanimous] == [(0, 2)]
-    assert opponents.surest is opponents.unanimous[0]
+    assert opponents.most_backed is opponents.unanimous[0]
     assert np.array_equal(
         opponents.ranks().reshape(4, 4), rankdata(opponents.counts.reshape(4, 4), axis=1) / 4
     )

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 import hyperpact as hp
-from hyperpact.agents.pact.acceptance import Ledger, Opponent, log_odds
+from hyperpact.agents.pact.acceptance import AcceptanceModel, ResponseHistory, log_odds
 from hyperpact.agents.pact.strategy import Pact
 from hyperpact.protocol.negotiation.moves import CheckedMove, MoveRecord, Turn
 from hyperpact.protocol.negotiation.seats import local_seat
 from hyperpact.protocol.negotiation.session import Deadline
+from tests.agents.test_spgp import against, haggle
 
 
 def additive(seed, seats, **options):
@@ -43,6 +44,13 @@ def test_against_itself_it_comes_near_the_best_welfare():
 def test_it_waits_for_a_conceder_and_settles_with_a_hardliner(seat):
     assert hp.negotiate(pie(), {seat: "pact"}, strategy="linear", rounds=60).payoffs[seat] >= 0.8
     assert hp.negotiate(pie(), {seat: "pact"}, strategy=Hardliner, rounds=60).payoffs[seat] >= 0.1
+
+
+@pytest.mark.parametrize("discount", [0.7, 0.9])
+def test_the_forecast_keeps_it_waiting_for_one_who_concedes_but_never_accepts(discount):
+    # The offers are worth (0.1 + 0.85 t) × discount^t, which is greatest at the deadline.
+    result = against(lambda time: 10 + 85 * time, haggle(discount=discount), "pact")
+    assert result.payoffs["seller"] == pytest.approx(0.95 * discount, abs=0.03)
 
 
 def test_it_finds_the_only_deal_that_meets_both_reservation_values():
@@ -87,9 +95,9 @@ def test_in_real_time_it_holds_out_to_the_last_rounds_and_still_closes():
 def test_the_model_ranks_what_was_backed_over_the_unknown_over_what_was_refused():
     space = additive(0, 2).space
     backed, unknown, refused = (hp.Contract(space, (0, 0, 0, x)) for x in range(3))
-    ledger = Ledger(space, 2)
-    ledger.add(Turn(1, 1, 0.5, "offer", backed, refused))
-    opponent, contracts = Opponent(ledger, 1, 0.6), (backed, unknown, refused)
-    rows = np.array([ledger.rows.get(contract.positions, 0) for contract in contracts])
+    history = ResponseHistory(space, 2)
+    history.add(Turn(1, 1, 0.5, "offer", backed, refused))
+    opponent, contracts = AcceptanceModel(history, 1, 0.6), (backed, unknown, refused)
+    rows = np.array([history.rows.get(contract.positions, 0) for contract in contracts])
     odds = log_odds(opponent.features(opponent.scores(np.array([c.point for c in contracts])), rows))
     assert odds[0] > odds[1] > odds[2]

@@ -42,6 +42,14 @@ def test_it_waits_for_a_conceder_and_forecasts_its_offers():
     assert forecast["mean"] == pytest.approx(0.1 + 0.6 * np.array(forecast["time"]), abs=0.01)
 
 
+def test_its_forecast_follows_a_curve_that_no_straight_line_can():
+    def price_at(time):
+        return 30 + 15 * np.sin(9 * time)
+
+    (forecast,) = against(price_at, haggle(reservation=0.6)).notes["seller"]["forecasts"]
+    assert forecast["mean"] == pytest.approx(price_at(np.array(forecast["time"])) / 100, abs=0.03)
+
+
 def test_its_turning_point_is_where_the_discounted_forecast_peaks():
     # (0.1 + 0.6 t) × 0.2^t peaks at t = 1 / ln 5 - 1 / 6.
     course = against(lambda time: 10 + 60 * time, haggle(discount=0.2)).notes["seller"]["course"]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hyperpact.agents.bargainer import Bargainer, answer, turns_left
-from hyperpact.agents.opponent_models.frequency import News, worths
+from hyperpact.agents.opponent_models.frequency import additive_utilities
 from hyperpact.protocol.negotiation.moves import Move
 from hyperpact.protocol.negotiation.strategy import View
 
@@ -19,13 +19,13 @@ class AgreeableAgent2018(Bargainer):
         digits = np.log10(view.party.space.sizes).sum()
         self.modelling_from = np.interp(digits, (3, 5), (0.2, 0.4))
 
-    def decide(self, view: View, news: News) -> Move:
+    def decide(self, view: View) -> Move:
         space = view.party.space
         target = self.best * (1 - (1 - _FLOOR) * (max(view.time - _HOLD, 0) / (1 - _HOLD)) ** _EXPONENT)
         if view.time < self.modelling_from:
             bid = self.random_bid(view, target, np.inf)
         else:
             points = self.candidates(view, target - _NEAR, target + _NEAR)
-            wheel = worths(space, self.opponents.frequencies().sum(axis=0), points).cumsum()
+            wheel = additive_utilities(space, self.opponents.frequencies().sum(axis=0), points).cumsum()
             bid = space.contract_at(points[wheel.searchsorted(view.rng.random() * wheel[-1])])
         return answer(view, bid, 0 if view.time >= 0.99 or not turns_left(view) else np.inf)

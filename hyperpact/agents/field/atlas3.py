@@ -5,7 +5,6 @@ import heapq
 import numpy as np
 
 from hyperpact.agents.bargainer import Bargainer, answer, turns_left
-from hyperpact.agents.opponent_models.frequency import News
 from hyperpact.model.space import Contract
 from hyperpact.protocol.negotiation.moves import Move
 from hyperpact.protocol.negotiation.strategy import View
@@ -17,14 +16,14 @@ _MOST_FALLBACKS = 5
 class Atlas3(Bargainer):
     """After Atlas3: concedes steadily to the value of a last-moment game, then replays what others backed."""
 
-    def decide(self, view: View, news: News) -> Move:
+    def decide(self, view: View) -> Move:
         left, opponents = turns_left(view), self.opponents
         threshold = self._threshold(view)
-        if left <= _MOST_FALLBACKS and opponents.surest:
+        if left <= _MOST_FALLBACKS and opponents.most_backed:
             fallbacks = heapq.nlargest(
                 _MOST_FALLBACKS, opponents.unanimous, key=lambda backed: backed.utility
             )
-            fallbacks = fallbacks or [opponents.surest]
+            fallbacks = fallbacks or [opponents.most_backed]
             if left <= len(fallbacks):
                 return answer(view, fallbacks[-max(left, 1)].contract, threshold if left else 0)
         return answer(view, self._bid(view, threshold), threshold if left else 0)

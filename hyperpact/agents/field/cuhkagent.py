@@ -3,7 +3,6 @@
 import numpy as np
 
 from hyperpact.agents.bargainer import Bargainer, answer, turns_left
-from hyperpact.agents.opponent_models.frequency import News
 from hyperpact.protocol.negotiation.moves import Move
 from hyperpact.protocol.negotiation.strategy import View
 
@@ -14,10 +13,10 @@ _LAST_TURNS = 3
 class CUHKAgent(Bargainer):
     """After CUHKAgent: concedes what the discount would take anyway, and closes a deal at the last moment."""
 
-    def decide(self, view: View, news: News) -> Move:
-        surest, left = self.opponents.surest, turns_left(view)
-        if left < _LAST_TURNS and surest:
-            return answer(view, surest.contract, surest.utility if left else 0)
+    def decide(self, view: View) -> Move:
+        most_backed, left = self.opponents.most_backed, turns_left(view)
+        if left < _LAST_TURNS and most_backed:
+            return answer(view, most_backed.contract, most_backed.utility if left else 0)
         threshold = self._threshold(view)
         bid = self.popular_bid(view, threshold - _SLACK * view.time, np.inf)
         return answer(view, self.or_better_received(view, bid), threshold if left else 0)

@@ -4,9 +4,8 @@ import numpy as np
 from scipy.special import ndtr
 
 from hyperpact.agents.bargainer import answer
-from hyperpact.agents.field.steering import Steering
+from hyperpact.agents.field.forecast_follower import ForecastFollower
 from hyperpact.agents.opponent_models.forecast import truncated_means
-from hyperpact.agents.opponent_models.frequency import News
 from hyperpact.model.graph import Floats
 from hyperpact.protocol.negotiation.moves import Move
 from hyperpact.protocol.negotiation.strategy import View
@@ -18,12 +17,12 @@ _BAND = 0.025
 _GRID = np.linspace(0, 1, 101)
 
 
-class IAMhaggler2012(Steering):
+class IAMhaggler2012(ForecastFollower):
     """After IAMhaggler2012: heads for the time and demand that a Gaussian process expects to pay best."""
 
-    windows = 36
+    intervals = 36
 
-    def choose_goal(self, view: View, times: Floats, offers: Floats) -> tuple[float, float]:
+    def choose_waypoint(self, view: View, times: Floats, offers: Floats) -> tuple[float, float]:
         ahead = view.time + (1 - view.time) * _GRID[1:]
         means, deviations = _regress(times, offers, ahead)
         when = (truncated_means(means, deviations) * view.party.discount**ahead).argmax()
@@ -31,8 +30,8 @@ class IAMhaggler2012(Steering):
         demand = _GRID[(_GRID * (above - above[-1])).argmax()]
         return ahead[when], max(demand, self.best - np.ptp(offers) - _GOODWILL, view.party.reservation)
 
-    def decide(self, view: View, news: News) -> Move:
-        demand = self.steer(view, news)
+    def decide(self, view: View) -> Move:
+        demand = self.update_demand(view)
         bid = self.random_bid(view, demand - _BAND, demand + _BAND)
         return answer(view, self.or_better_received(view, bid), demand)
 

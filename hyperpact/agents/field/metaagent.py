@@ -6,7 +6,7 @@ from hyperpact.agents.bargainer import Bargainer
 from hyperpact.agents.field.cuhkagent import CUHKAgent
 from hyperpact.agents.field.iamhaggler import IAMhaggler2012
 from hyperpact.agents.field.omac import OMAC
-from hyperpact.agents.opponent_models.frequency import floored
+from hyperpact.agents.opponent_models.frequency import floored, random_utilities
 from hyperpact.model.graph import Floats
 from hyperpact.protocol.negotiation.moves import Move, Offer, WalkAway
 from hyperpact.protocol.negotiation.strategy import Strategy, View
@@ -43,6 +43,6 @@ def features(view: View) -> Floats:
     """What the choice of a delegate rests on, after a constant."""
     party, sizes = view.party, view.party.space.sizes
     size = min(np.log10(sizes).sum(), 10) / 10
-    spread = floored(party, party.utilities(view.rng.integers(sizes, size=(_SAMPLES, len(sizes))))).std()
+    spread = random_utilities(party, view.rng, _SAMPLES).std()
     first_offer = floored(party, party.utility(view.offer or party.queries.best()))
     return np.array([1, size, party.discount, party.reservation, spread, first_offer, view.seats == 2])

@@ -3,7 +3,6 @@
 import itertools
 
 from hyperpact.agents.bargainer import Bargainer, answer
-from hyperpact.agents.opponent_models.frequency import News
 from hyperpact.model.space import Contract
 from hyperpact.protocol.negotiation.moves import Move, Offer
 from hyperpact.protocol.negotiation.strategy import View
@@ -19,7 +18,7 @@ class MiCRO(Bargainer):
         self.shown = 0
         self.least = self.best  # The least utility that it has shown.
 
-    def decide(self, view: View, news: News) -> Move:
+    def decide(self, view: View) -> Move:
         party = view.party
         if self.shown == self.listed:
             self.listed = 2 * self.listed + 32

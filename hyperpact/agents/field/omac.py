@@ -3,8 +3,7 @@
 import numpy as np
 
 from hyperpact.agents.bargainer import answer
-from hyperpact.agents.field.steering import Steering
-from hyperpact.agents.opponent_models.frequency import News
+from hyperpact.agents.field.forecast_follower import ForecastFollower
 from hyperpact.model.graph import Floats
 from hyperpact.protocol.negotiation.moves import Move
 from hyperpact.protocol.negotiation.strategy import View
@@ -14,7 +13,7 @@ _EXPONENT, _FLOOR = 27, 0.65
 _BAND = 0.01
 
 
-class OMAC(Steering):
+class OMAC(ForecastFollower):
     """After OMAC: holds out, then follows the higher of a very tough curve and a moving-average forecast."""
 
     def fallback(self, view: View) -> float:
@@ -22,15 +21,15 @@ class OMAC(Steering):
             return self.best
         return float(self.tough_curve(view, view.time, _EXPONENT, _FLOOR))
 
-    def choose_goal(self, view: View, times: Floats, offers: Floats) -> tuple[float, float] | None:
+    def choose_waypoint(self, view: View, times: Floats, offers: Floats) -> tuple[float, float] | None:
         averages = np.convolve(offers, np.ones(_AVERAGED) / _AVERAGED, "valid")
         forecast = averages[-1] + np.std(offers[_AVERAGED - 1 :] - averages)
         if forecast <= self.fallback(view) or self._holds(view):
             return None
-        return view.time + 1 / self.windows, min(forecast, self.best)
+        return view.time + 1 / self.intervals, min(forecast, self.best)
 
-    def decide(self, view: View, news: News) -> Move:
-        demand = self.steer(view, news)
+    def decide(self, view: View) -> Move:
+        demand = self.update_demand(view)
         bid = self.random_bid(view, demand * (1 - _BAND), demand * (1 + _BAND))
         return answer(view, self.or_better_received(view, bid), demand)
 

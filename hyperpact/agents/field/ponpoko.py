@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 from hyperpact.agents.bargainer import Bargainer, answer
-from hyperpact.agents.opponent_models.frequency import News
 from hyperpact.protocol.negotiation.moves import Move
 from hyperpact.protocol.negotiation.strategy import View
 
@@ -41,6 +40,6 @@ class PonPoko(Bargainer):
         super().set_up(view)
         self.schedule = _SCHEDULES[view.rng.integers(len(_SCHEDULES))]
 
-    def decide(self, view: View, news: News) -> Move:
+    def decide(self, view: View) -> Move:
         low, high = (share * self.best for share in self.schedule.band(view.time))
         return answer(view, self.random_bid(view, low, high), low)

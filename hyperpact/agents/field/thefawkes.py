@@ -4,8 +4,7 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from hyperpact.agents.bargainer import answer, turns_left
-from hyperpact.agents.field.steering import Steering
-from hyperpact.agents.opponent_models.frequency import News
+from hyperpact.agents.field.forecast_follower import ForecastFollower
 from hyperpact.model.graph import Floats
 from hyperpact.protocol.negotiation.moves import Move
 from hyperpact.protocol.negotiation.strategy import View
@@ -13,13 +12,13 @@ from hyperpact.protocol.negotiation.strategy import View
 _DAUBECHIES = (np.array([1, 3, 3, 1]) + np.sqrt(3) * np.array([1, 1, -1, -1])) / 8  # Low-pass, summing to 1.
 _LEVELS = 2
 _EXPONENT = 500
-_WINDOWS_AHEAD = 10
+_INTERVALS_AHEAD = 10
 _CLOSE = 0.8
 _BAND = 0.05
 _LAST_TURNS = 3
 
 
-class TheFawkes(Steering):
+class TheFawkes(ForecastFollower):
     """After TheFawkes: barely concedes, unless a wavelet forecast of the offers comes near its demand."""
 
     def set_up(self, view: View) -> None:
@@ -29,9 +28,9 @@ class TheFawkes(Steering):
     def fallback(self, view: View) -> float:
         return float(self.tough_curve(view, view.time, _EXPONENT, 0))
 
-    def choose_goal(self, view: View, times: Floats, offers: Floats) -> tuple[float, float] | None:
-        ahead = view.time + np.arange(1, _WINDOWS_AHEAD + 1) / self.windows
-        ahead = ahead[ahead < 1 - 1 / self.windows]  # Any forecast would beat the curve's last plunge.
+    def choose_waypoint(self, view: View, times: Floats, offers: Floats) -> tuple[float, float] | None:
+        ahead = view.time + np.arange(1, _INTERVALS_AHEAD + 1) / self.intervals
+        ahead = ahead[ahead < 1 - 1 / self.intervals]  # Any forecast would beat the curve's last plunge.
         forecast = np.clip(_continued(*_smoothed(times, offers), ahead), 0, self.best)
         ratios = forecast / np.maximum(self.tough_curve(view, ahead, _EXPONENT, 0), 1e-9)
         if ratios.max(initial=0) < _CLOSE:
@@ -39,8 +38,8 @@ class TheFawkes(Steering):
         chosen = (forecast * view.party.discount**ahead if ratios.max() > 1 else ratios).argmax()
         return ahead[chosen], forecast[chosen]
 
-    def decide(self, view: View, news: News) -> Move:
-        enough = demand = self.steer(view, news)
+    def decide(self, view: View) -> Move:
+        enough = demand = self.update_demand(view)
         if view.offer is not None:
             # The window of past offers is as long as the time left.
             if (left := turns_left(view)) < _LAST_TURNS:

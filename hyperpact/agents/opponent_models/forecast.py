@@ -14,7 +14,7 @@ _STEPS = 8
 
 
 class Forecaster:
-    """A straight trend, and a sparse Gaussian process of what it leaves, fitted to utilities over time.
+    """Forecasts utility from time: a linear trend, plus a sparse Gaussian process on its residuals.
 
     Each fit goes on from the parameters of the last. Time is measured in the span observed so far, so that
     the pseudo-inputs stay spread over the data as it grows.
@@ -50,7 +50,7 @@ class Forecaster:
 
 @kernel
 def truncated_means(means: Floats, deviations: Floats) -> Floats:
-    """The mean of each normal distribution once it is cut down to the utilities from 0 to 1."""
+    """The mean of each normal distribution, truncated to [0, 1]."""
     truncated = np.empty(len(means))
     for k in range(len(means)):
         # Mirrored into the lower half, where the tails are accurate. Past 30 deviations they underflow.

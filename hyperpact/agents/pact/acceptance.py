@@ -1,4 +1,4 @@
-"""The chance that an opponent accepts a contract, learnt from what it has offered, accepted and refused."""
+"""A logistic model of whether an opponent accepts a contract, from its earlier moves."""
 
 import numpy as np
 
@@ -27,12 +27,12 @@ _MOST_COMPARED = 200
 
 
 def _recency(then: Floats, now: float) -> Floats:
-    """How much a move still says. It fades with the share of the remaining time that has gone since."""
+    """The weight now of moves made `then`. It falls as the time that was then left runs out."""
     return ((_END - now) / (_END - then)) ** 1.5
 
 
-class Ledger:
-    """Each contract that has come up, and when each seat backed it (offered or accepted it) or refused it."""
+class ResponseHistory:
+    """Each contract seen so far, and when each seat last backed it (offered or accepted it) or refused it."""
 
     def __init__(self, space: Space, seats: int) -> None:
         self.space = space
@@ -44,7 +44,7 @@ class Ledger:
         self._accepts, self._answers = [0.0] * seats, [0.0] * seats
         self._issue = np.repeat(np.arange(len(space)), space.sizes)
         self.shares = 1 / space.sizes[self._issue]  # Of all contracts, those with each value.
-        # A number speaks for its neighbours too: those within a tenth of its issue's range.
+        # Counts of a number are smoothed over those within a tenth of its issue's range.
         reach = (space.sizes // 10 * [domain.ordered for domain in space.domains])[self._issue]
         values = np.arange(space.starts[-1])
         self._near_from = np.maximum(values - reach, space.starts[self._issue])
@@ -65,14 +65,15 @@ class Ledger:
             self.refused[seat].pop(row, None)
 
     def acceptance_rate(self, seat: int, now: float) -> float:
+        """The share of a seat's moves that were acceptances, weighted by recency."""
         return self._accepts[seat] / (self._answers[seat] + 0.5 * (_END - now) ** -1.5)
 
     def latest(self, count: int) -> Point:
         """The contracts that came up most recently."""
         return self.points[1 : len(self.rows) + 1][-count:]
 
-    def liking(self, points: Point, weights: Floats) -> Floats:
-        """For each value of each issue, the log of its weight relative to the issue's heaviest."""
+    def log_frequencies(self, points: Point, weights: Floats) -> Floats:
+        """A table of log frequencies in the weighted contracts, with each issue's commonest value at 0."""
         starts, issues = self.space.starts, len(self.space)
         counts = np.bincount((points + starts[:-1]).ravel(), np.repeat(weights, issues), starts[-1])
         running = np.concatenate(([0], np.cumsum(counts)))
@@ -93,49 +94,51 @@ def _columns(moves: dict[int, float]) -> tuple[Indices, Floats]:
     return np.fromiter(moves, np.int64, len(moves)), np.fromiter(moves.values(), np.float64, len(moves))
 
 
-class Opponent:
-    """One seat as it looks at one moment. It must have backed something."""
+class AcceptanceModel:
+    """The features of one opponent at one time. It must have backed something."""
 
-    def __init__(self, ledger: Ledger, seat: int, now: float) -> None:
-        self.seat, space = seat, ledger.space
+    def __init__(self, history: ResponseHistory, seat: int, now: float) -> None:
+        self.seat, space = seat, history.space
         self._starts = space.starts[:-1]
-        backed, backed_at = _columns(ledger.backed[seat])
-        refused, refused_at = _columns(ledger.refused[seat])
-        self._verdicts = np.zeros((2, len(ledger.rows) + 1))
-        self._verdicts[0, backed] = 1
-        self._verdicts[0, refused] = 0
-        self._verdicts[1, refused] = _recency(refused_at, now) ** (2 / 3)
-        self.favourite = ledger.points[backed[0]]  # What it backed first is what it likes most.
-        self.table = ledger.liking(ledger.points[backed], 1 / np.sqrt(np.arange(1, len(backed) + 1)))
-        self.mean_score = min(float(self.table @ ledger.shares), -1e-9)  # Of a random contract.
+        backed, backed_at = _columns(history.backed[seat])
+        refused, refused_at = _columns(history.refused[seat])
+        self._responses = np.zeros((2, len(history.rows) + 1))
+        self._responses[0, backed] = 1
+        self._responses[0, refused] = 0
+        self._responses[1, refused] = _recency(refused_at, now) ** (2 / 3)
+        self.favourite = history.points[backed[0]]  # What it backed first is what it likes most.
+        order = np.arange(1, len(backed) + 1)
+        self.table = history.log_frequencies(history.points[backed], 1 / np.sqrt(order))
+        self.mean_score = min(float(self.table @ history.shares), -1e-9)  # Of a random contract.
 
         weights = _recency(backed_at, now)
-        scores, total = self.scores(ledger.points[backed]), weights.sum()
-        self._usual, self._least = weights @ scores / total, scores.min()
-        self._spread = np.sqrt(weights @ (scores - self._usual) ** 2 / total) + 0.4
+        scores, total = self.scores(history.points[backed]), weights.sum()
+        self._mean, self._least = weights @ scores / total, scores.min()
+        self._deviation = np.sqrt(weights @ (scores - self._mean) ** 2 / total) + 0.4
         latest = np.argsort(refused_at)[-_MOST_COMPARED:]
-        self._refusals = self.scores(ledger.points[refused[latest]]), _recency(refused_at[latest], now)
-        self._habits = {
+        self._refusals = self.scores(history.points[refused[latest]]), _recency(refused_at[latest], now)
+        self._seat_features = {
             "constant": 1.0,
-            "acceptance rate": ledger.acceptance_rate(seat, now) ** 0.5,
+            "acceptance rate": history.acceptance_rate(seat, now) ** 0.5,
             "coverage": np.log(len(backed)) / (np.log(space.sizes).sum() + 1),
-            "novelty": _recency(np.array(ledger.first_backed[seat]), now).sum() / total,
+            "novelty": _recency(np.array(history.first_backed[seat]), now).sum() / total,
         }
 
     def scores(self, points: Point) -> Floats:
+        """How much it seems to like each contract: the sum of the log frequencies of its values."""
         return self.table.take(points + self._starts).sum(axis=1)
 
     def features(self, scores: Floats, rows: Indices) -> dict[str, Floats | float]:
-        """All but those of time, for contracts with these scores and these rows in the ledger."""
+        """All features but those of time, for contracts with these scores and rows in the history."""
         levels = np.linspace(scores.min(), scores.max(), 24)
         refused, weights = self._refusals
         better_refused = (0.5 + 0.5 * np.tanh((refused - levels[:, None]) / 0.6)) @ weights
-        return self._habits | {
-            "above its usual": np.arcsinh((scores - self._usual) / self._spread),
+        return self._seat_features | {
+            "above its usual": np.arcsinh((scores - self._mean) / self._deviation),
             "above its least": np.arcsinh(scores - self._least),
             "below its refusals": np.interp(scores, levels, np.log1p(better_refused)),
-            "still backed": self._verdicts[0, rows],
-            "just refused": self._verdicts[1, rows],
+            "still backed": self._responses[0, rows],
+            "just refused": self._responses[1, rows],
         }
 
 

@@ -16,10 +16,10 @@ _FADING_TIME = 0.05
 
 
 class Countdown:
-    """Whoever yields first loses, so in real time it keeps little more than a round in hand."""
+    """Counts the offers left. In real time its margin is about one round, since yielding early loses."""
 
     def __init__(self) -> None:
-        self.is_hurried = False  # Whether a round as slow as those in which the seat plans could be too many.
+        self.is_hurried = False  # Whether too little time is left to plan at every turn.
         self._time = self._longest_lap = 0.0
         self._laps: deque[float] = deque(maxlen=_LAPS_WATCHED)
 
@@ -37,6 +37,7 @@ class Countdown:
         return later
 
     def _later_in_real_time(self, time: float, seconds: float) -> int:
+        """From the recent laps: the times between this seat's turns."""
         lap, self._time = time - self._time, time
         self._laps.append(lap)
         self._longest_lap = max(lap, self._longest_lap * math.exp(-lap / _FADING_TIME))

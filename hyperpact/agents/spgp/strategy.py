@@ -7,7 +7,7 @@ import numpy as np
 
 from hyperpact.agents.bargainer import Bargainer
 from hyperpact.agents.opponent_models.forecast import LEAST_OBSERVATIONS, Forecaster, truncated_means
-from hyperpact.agents.opponent_models.frequency import News, Timeline, worths
+from hyperpact.agents.opponent_models.frequency import additive_utilities
 from hyperpact.agents.opponent_models.issue_weights import learn_weights
 from hyperpact.errors import InputError, finite, positive, unknown, whole
 from hyperpact.model.graph import Floats
@@ -64,13 +64,12 @@ class SPGP(Bargainer):
     def set_up(self, view: View) -> None:
         super().set_up(view)
         count, space = view.seats - 1, view.party.space
-        self.timeline = Timeline(count, self.intervals)
+        self.series = self.opponents.series
         self.forecasters = [Forecaster(self.pseudo_inputs) for _ in range(count)]
         self.fitted: dict[int, tuple[Floats, Floats]] = {}  # What each forecaster was last given.
         self.next_refit = 0
         self.last_backed = np.zeros((count, self.intervals, len(space)), np.int32)  # In each interval.
         self.tables = np.zeros((count, space.starts[-1]))  # The opponents' utilities, as learnt.
-        self.worst_received = self.best
         self.proposed: set[Contract] = set()
         self.searched: dict[tuple[float, int], Point] = {}
         # The non-exploitation point stops short of the deadline, to give the target's second branch a turn.
@@ -81,11 +80,11 @@ class SPGP(Bargainer):
         self.hopeful = True
         self.course: list[tuple[float, float, float]] = []
 
-    def decide(self, view: View, news: News) -> Move:
-        self.last_backed[news.rows, self.timeline.interval(news.times)] = news.points
-        self.worst_received = news.utilities.min(initial=self.worst_received)
-        if self.timeline.add(news, view.time) and self.timeline.closed >= self.next_refit:
-            self.next_refit = self.timeline.closed + math.ceil(len(self.tables) / _FITS_PER_INTERVAL)
+    def decide(self, view: View) -> Move:
+        rows, times = self.opponents.moved, [turn.time for turn in view.news]
+        self.last_backed[rows, self.series.interval(times)] = self.opponents.latest[rows]
+        if self.series.advance(view.time) and self.series.closed >= self.next_refit:
+            self.next_refit = self.series.closed + math.ceil(len(self.tables) / _FITS_PER_INTERVAL)
             self._forecast(view)
             self._learn_preferences(view)
             self.course.append((view.time, self.target(view), self.turning_point))
@@ -102,8 +101,9 @@ class SPGP(Bargainer):
         return Offer(bid)
 
     def target(self, view: View) -> float:
+        """The least utility that it asks for now."""
         reservation, exponent, turn = view.party.reservation, 1 + view.party.discount, self.turning_point
-        conceded = self.opponents.best.min() if self.floor == "best" else self.worst_received
+        conceded = self.opponents.best.min() if self.floor == "best" else self.opponents.worst
         least = min(max(reservation, conceded), self.best)
         if view.time <= turn:
             return least + (self.best - least) * (1 - (view.time / turn) ** exponent)
@@ -126,7 +126,7 @@ class SPGP(Bargainer):
         party, now = view.party, view.time
         times, expected = now + (max(self.latest_point, now) - now) * _HORIZON, []
         for row, forecaster in enumerate(self.forecasters):
-            observed = self.timeline.means(row)
+            observed = self.series.means(row)
             if len(observed[0]) >= LEAST_OBSERVATIONS:
                 self.fitted[row] = observed
                 expected.append(truncated_means(*forecaster.fit(*observed).predict(times)))
@@ -137,11 +137,12 @@ class SPGP(Bargainer):
         self.hopeful = payoffs.max() >= party.payoff(party.reservation, now)
 
     def _learn_preferences(self, view: View) -> None:
+        """Estimate each opponent's additive utility function, into `tables`."""
         space, ranks = view.party.space, self.opponents.ranks()
         # Our reservation value stands in for theirs.
-        lower, upper = (1 - (1 - view.party.reservation) * self.timeline.centres**a for a in self.concession)
+        lower, upper = (1 - (1 - view.party.reservation) * self.series.centres**a for a in self.concession)
         for row, table in enumerate(ranks):
-            filled = self.timeline.filled(row)
+            filled = self.series.filled(row)
             valuations = table[self.last_backed[row, filled] + space.starts[:-1]]
             weights = learn_weights(valuations, lower[filled], upper[filled], self.trust)
             self.tables[row] = table * weights.repeat(space.sizes)
@@ -150,7 +151,7 @@ class SPGP(Bargainer):
         if view.rng.random() < self.epsilon:
             return self.random_bid(view, target * (1 - _BAND), target * (1 + _BAND))
         party, points = view.party, self._choices(view, target)
-        gains = np.maximum(worths(party.space, self.tables, points) - party.reservation, 0)
+        gains = np.maximum(additive_utilities(party.space, self.tables, points) - party.reservation, 0)
         return party.space.contract_at(points[_WELFARES[self.welfare](gains).argmax()])
 
     def _choices(self, view: View, target: float) -> Point:
@@ -161,7 +162,7 @@ class SPGP(Bargainer):
         # The welfare is no sum over issues, so search maximises the opponents' total. A search serves a small
         # range of targets until the time has doubled.
         level = max(math.ceil(target * _LEVELS) / _LEVELS, view.party.reservation)
-        age = self.timeline.closed.bit_length()
+        age = self.series.closed.bit_length()
         if (level, age) not in self.searched:
             self.searched[level, age] = view.party.queries.best_by(self.tables.sum(axis=0), level).point
         return np.vstack((self.searched[level, age], self.candidates(view, target, np.inf, _SAMPLES)))

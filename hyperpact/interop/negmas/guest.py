@@ -7,9 +7,9 @@ from typing import Any
 
 from hyperpact.errors import InputError
 from hyperpact.interop.negmas.mechanism import StrictMechanism
-from hyperpact.interop.negmas.preferences import Outcome, negmas, ufun_of
+from hyperpact.interop.negmas.preferences import NegmasOutcome, negmas, ufun_of
 from hyperpact.model.space import Contract
-from hyperpact.protocol.negotiation.moves import OFFER, Accept, Move, Offer, SeatFailure, WalkAway
+from hyperpact.protocol.negotiation.moves import OFFER, Accept, IllegalMove, Move, Offer, WalkAway
 from hyperpact.protocol.negotiation.seeding import seeded_globals
 from hyperpact.protocol.negotiation.session import AGREEMENT, DEADLINE
 from hyperpact.protocol.negotiation.strategy import Strategy, View
@@ -21,7 +21,7 @@ _RESPONSES = negmas.ResponseType
 class NegmasGuest(Strategy):
     """Keeps the negotiator in a mechanism of its own, where stand-ins repeat the other seats' moves.
 
-    It sits last there, so that one step of the mechanism tells it the news and gets its answer.
+    It sits last there, so that one step of the mechanism tells it their moves and gets its answer.
     """
 
     def __init__(self, origin: Origin, parameters: dict[str, Any]) -> None:
@@ -61,7 +61,7 @@ class NegmasGuest(Strategy):
             return Offer(offer if isinstance(offer, Mapping) else dict(zip(names, offer, strict=True)))
         if state.n_acceptances == view.acceptances + 2:  # NegMAS counts the proposer too.
             return Accept()
-        raise SeatFailure("illegal move: the negotiator did not offer, accept or leave, and cannot pass")
+        raise IllegalMove("illegal move: the negotiator did not offer, accept or leave, and cannot pass")
 
     def end(self, view: View) -> None:
         if self._mechanism is None or not (state := self._mechanism.state).started:
@@ -78,7 +78,7 @@ class _StandIn(negmas.SAONegotiator):
         """Never asked: its moves are given to the mechanism."""
 
 
-def _outcome(contract: Contract | None) -> Outcome | None:
+def _outcome(contract: Contract | None) -> NegmasOutcome | None:
     return None if contract is None else tuple(contract.space.values_at(contract.positions).values())
 
 

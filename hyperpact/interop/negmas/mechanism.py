@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from hyperpact.interop.negmas.preferences import negmas
-from hyperpact.protocol.negotiation.moves import SeatFailure
+from hyperpact.protocol.negotiation.moves import IllegalMove
 
 
 class _Unretried(BaseException):
@@ -24,11 +24,7 @@ class StrictMechanism(negmas.SAOMechanism):
         return super().add(negotiator, **options)
 
     def step(self, action: dict[str, negmas.SAOResponse]) -> negmas.SAOState:
-        try:
-            return super().step(action)
-        except _Unretried as carrier:
-            error = carrier.args[0]
-        raise error
+        return _unwrapped(super().step, action)
 
     def __call__(self, state: negmas.SAOState, action: dict[str, negmas.SAOResponse]) -> Any:
         try:
@@ -40,11 +36,7 @@ class StrictMechanism(negmas.SAOMechanism):
         """Left to `finish`, so that an error in an end hook does not undo the move that ended it."""
 
     def finish(self) -> None:
-        try:
-            return super().on_negotiation_end()
-        except _Unretried as carrier:
-            error = carrier.args[0]
-        raise error
+        _unwrapped(super().on_negotiation_end)
 
     def _call(
         self, negotiator: negmas.Negotiator, hook: Callable[..., Any], *args: Any, **kwargs: Any
@@ -59,13 +51,21 @@ class StrictMechanism(negmas.SAOMechanism):
         return super()._safe_counter(negotiator, state, times, action, *args, **kwargs)
 
 
+def _unwrapped(method: Callable[..., Any], *args: Any) -> Any:
+    try:
+        return method(*args)
+    except _Unretried as carrier:
+        error = carrier.args[0]
+    raise error  # Outside the handler, so that the carrier is not in its traceback.
+
+
 def _response(negotiator: Any, state: negmas.SAOState, dest: str) -> Any:
     try:
         response = _not_retried(negotiator.__call__)(state=state, dest=dest)
     except TypeError:
         response = negotiator(state=state)
     if response is None:
-        raise SeatFailure("illegal move: the negotiator returned None, not an SAOResponse")
+        raise IllegalMove("illegal move: the negotiator returned None, not an SAOResponse")
     return response
 
 

@@ -29,11 +29,11 @@ _CLIMBS = 3
 _LARGEST_WEIGHT = 100  # A value that costs more utility than this is a penalty.
 _ADDITIVE = (negmas.LinearAdditiveUtilityFunction, negmas.AffineUtilityFunction)
 
-Outcome = tuple[Any, ...]
+NegmasOutcome = tuple[Any, ...]
 
 
-class Outcomes:
-    """Translates between NegMAS's outcomes and positions."""
+class OutcomeGrid:
+    """A NegMAS outcome space as a `Space`, with the translation between its outcomes and positions."""
 
     def __init__(self, outcome_space: Any) -> None:
         issues, self._outcome_space = outcome_space.issues, outcome_space
@@ -43,15 +43,15 @@ class Outcomes:
         self._positions = [{value: x for x, value in enumerate(values)} for values in self.values]
         self.space = Space({i.name: _labels(values) for i, values in zip(issues, self.values, strict=True)})
 
-    def at(self, positions: Sequence[int]) -> Outcome:
+    def at(self, positions: Sequence[int]) -> NegmasOutcome:
         return tuple(values[x] for values, x in zip(self.values, positions, strict=True))
 
-    def allows(self, outcome: Outcome) -> bool:
+    def allows(self, outcome: NegmasOutcome) -> bool:
         """For values that the issues have. A Cartesian space's `is_valid` ignores its constraints."""
         space = self._outcome_space
         return space.is_valid(outcome) if self._is_subset else space.satisfies_constraints(outcome)
 
-    def positions(self, outcome: Outcome) -> tuple[int, ...]:
+    def positions(self, outcome: NegmasOutcome) -> tuple[int, ...]:
         """A number that is not on the grid counts as the nearest one that is."""
         return tuple(
             known[value] if value in known else int(np.abs(np.subtract(values, value)).argmin())
@@ -59,7 +59,7 @@ class Outcomes:
         )
 
 
-def party_of(ufun: Any, outcomes: Outcomes, at_deadline: negmas.SAOState) -> Party:
+def party_of(ufun: Any, outcomes: OutcomeGrid, at_deadline: negmas.SAOState) -> Party:
     """A party with the preferences of a NegMAS utility function, on a scale that ends at 1."""
     inner = undiscounted(ufun)
     reserved = reserved_value(ufun)
@@ -74,7 +74,7 @@ def party_of(ufun: Any, outcomes: Outcomes, at_deadline: negmas.SAOState) -> Par
     return party
 
 
-def worth(ufun: Any, outcomes: Outcomes, outcome: Outcome) -> float:
+def worth(ufun: Any, outcomes: OutcomeGrid, outcome: NegmasOutcome) -> float:
     """The utility before discounting, or -inf for an outcome that the space or the function forbids."""
     if not (outcomes.allows(outcome) and ufun.satisfies_constraints(outcome)):
         return -math.inf
@@ -98,10 +98,10 @@ def ufun_of(party: Party) -> negmas.UtilityFunction:
     issues = negmas.make_os([negmas.make_issue(list(domain), name) for name, domain in space.items()])
     common = {"outcome_space": issues, "reserved_value": party.reservation}
 
-    def utility(outcome: Outcome) -> float:
+    def utility(outcome: NegmasOutcome) -> float:
         return party.utility(dict(zip(space.names, outcome, strict=True)))
 
-    def uncapped(outcome: Outcome) -> float:
+    def uncapped(outcome: NegmasOutcome) -> float:
         scale, value = party.scale, party.value(dict(zip(space.names, outcome, strict=True)))
         span = scale.max_value - scale.min_value
         return (value - scale.min_value) / span if span > 0 else 1.0
@@ -136,7 +136,7 @@ def _labels(values: list[Any]) -> list[Any]:
     return [value if type(value) in (int, float) else str(value) for value in values]
 
 
-def _constraints(ufun: Any, outcomes: Outcomes) -> tuple[list[AnyConstraint], float, float]:
+def _constraints(ufun: Any, outcomes: OutcomeGrid) -> tuple[list[AnyConstraint], float, float]:
     """Constraints that sum to the function, the value that counts as utility 0, and the best value seen."""
     space, inner, reserved = outcomes.space, undiscounted(ufun), reserved_value(ufun)
     worth_of = functools.partial(worth, ufun, outcomes)
@@ -168,7 +168,7 @@ def _zero(worst: float, best: float, reserved: float) -> float:
 
 
 def _one_issue_losses(
-    utility: Callable[[Outcome], float], values: list[list[Any]], start: Sequence[int]
+    utility: Callable[[NegmasOutcome], float], values: list[list[Any]], start: Sequence[int]
 ) -> tuple[float, list[Floats]]:
     """An additive function's best value, and what each value of each issue takes from it.
 

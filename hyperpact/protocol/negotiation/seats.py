@@ -13,12 +13,7 @@ from hyperpact.model.space import ON_POINTS, Contract
 from hyperpact.preferences.party import Party
 from hyperpact.preferences.scale import Scale
 from hyperpact.protocol.alarm import Overtime, call_within
-from hyperpact.protocol.negotiation.moves import (
-    CheckedMove,
-    MoveRecord,
-    SeatFailure,
-    check_move,
-)
+from hyperpact.protocol.negotiation.moves import CheckedMove, MoveRecord, SeatFailure, check_move
 from hyperpact.protocol.negotiation.referee import SeatLate
 from hyperpact.protocol.negotiation.session import Deadline
 from hyperpact.protocol.negotiation.strategy import Strategy, View
@@ -28,7 +23,7 @@ T = TypeVar("T")
 _REFEREES = ("hyperpact.protocol", "hyperpact.protocol.negotiation", "hyperpact.protocol.mediation")
 
 
-class LentParty(Party):
+class PartyCopy(Party):
     """A strategy's copy of its party. Changing it changes nothing for the referee or for later sessions."""
 
     def __init__(self, party: Party) -> None:
@@ -64,6 +59,24 @@ class LentParty(Party):
         return self._original.utilities(contracts)
 
 
+def _guarded(method: Callable[..., T]) -> Callable[..., T]:
+    """Turns a strategy's errors into `SeatFailure`, and allows it the seconds in the last argument."""
+
+    def call(*arguments: Any) -> T:
+        try:
+            seconds = arguments[-1]
+            return method(*arguments) if seconds is None else call_within(seconds, method, *arguments)
+        except Overtime:
+            raise SeatLate from None
+        except (SeatFailure, KeyboardInterrupt):
+            raise
+        except BaseException as error:  # A strategy's sys.exit() is its failure too.
+            raise_if_interrupted(error)
+            raise SeatFailure(own_traceback(error)) from None
+
+    return call
+
+
 class LocalSeat:
     def __init__(self, make: Callable[[], Strategy], view: View) -> None:
         """`make` builds the strategy when the seat is started."""
@@ -71,28 +84,22 @@ class LocalSeat:
         self._space = view.party.space
         self._strategy: Strategy | None = None
 
+    @_guarded
     def start(self, seconds: float | None) -> None:
-        _guarded(seconds, self._start)
-
-    def act(self, records: list[MoveRecord], round: int, time: float, seconds: float | None) -> CheckedMove:
-        return _guarded(seconds, self._act, records, round, time)
-
-    def end(
-        self, records: list[MoveRecord], round: int, time: float, ending: str, seconds: float | None
-    ) -> dict[str, Any]:
-        return _guarded(seconds, self._end, records, round, time, ending)
-
-    def _start(self) -> None:
         self._strategy = self._make()
         self._strategy.set_up(self._view)
 
-    def _act(self, records: list[MoveRecord], round: int, time: float) -> CheckedMove:
+    @_guarded
+    def act(self, records: list[MoveRecord], round: int, time: float, seconds: float | None) -> CheckedMove:
         assert self._strategy is not None
         self._view.advance(records, round, time)
-        # Checked here, under the seat's guard, since reading a strategy's mapping runs its code.
+        # Checked here, under the guard, since reading a strategy's mapping runs its code.
         return check_move(self._strategy.act(self._view), self._space)
 
-    def _end(self, records: list[MoveRecord], round: int, time: float, ending: str) -> dict[str, Any]:
+    @_guarded
+    def end(
+        self, records: list[MoveRecord], round: int, time: float, ending: str, seconds: float | None
+    ) -> dict[str, Any]:
         if self._strategy is None:
             return {}
         self._view.advance(records, round, time)
@@ -107,7 +114,7 @@ def local_seat(
 ) -> LocalSeat:
     """The seat for `party`. `place` is its number and the number of seats."""
     party.prepare()
-    return LocalSeat(make, View(LentParty(party), *place, deadline, seed))
+    return LocalSeat(make, View(PartyCopy(party), *place, deadline, seed))
 
 
 def local_seats(
@@ -117,18 +124,6 @@ def local_seats(
         local_seat(make, party, (index, len(parties)), deadline, seed)
         for index, (make, party) in enumerate(zip(factories, parties, strict=True))
     ]
-
-
-def _guarded(seconds: float | None, function: Callable[..., T], *arguments: Any) -> T:
-    try:
-        return function(*arguments) if seconds is None else call_within(seconds, function, *arguments)
-    except Overtime:
-        raise SeatLate from None
-    except (SeatFailure, KeyboardInterrupt):
-        raise
-    except BaseException as error:  # A strategy's sys.exit() is its failure too.
-        raise_if_interrupted(error)
-        raise SeatFailure(own_traceback(error)) from None
 
 
 def own_traceback(error: BaseException) -> str:
