@@ -1,6 +1,5 @@
 """The values that count as utility 0 and 1: as given, or else the worst and the best that search finds."""
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -27,6 +26,9 @@ class End(NamedTuple):
     score: float
     exact: bool
 
+    def moved(self, by: float) -> "End":
+        return End(self.value + by, self.score + by, self.exact)
+
 
 class ScaleSearch:
     """Each step costs a search, and is taken once, when it is first needed."""
@@ -36,7 +38,11 @@ class ScaleSearch:
 
     @cached_property
     def optimum(self) -> SearchResult:
-        return self._function.maximum()
+        """A fixed effort, and more where that finds nothing on the scale."""
+        found, low = self._function.maximum(), self._given(self._given_low)
+        if not found.proved and (found.value <= low.score if low else not self._is_free(found.point)):
+            return self._function.improved(found)
+        return found
 
     @cached_property
     def penalties(self) -> Penalties:
@@ -56,10 +62,12 @@ class ScaleSearch:
             low, high = found[0], given_high or found[1]
         else:
             low, high = given_low or self._at(self._worst), given_high or self._at(self.optimum)
+        # Only a proof may refuse a scale, so a bound stands in for a search that fell short.
         if self.span(low, high) <= 0 and not high.exact:
-            high = self._beyond(self._function, self.optimum, lambda end: end.score > low.score, 1)
+            high = high.moved(self.optimum.bound - self.optimum.value)
         if self.span(low, high) <= 0 and not low.exact:
-            low = self._beyond(self._negated(), self._worst, lambda end: end.score < high.score, -1)
+            low = self._at(worst := self._negated().improved(self._worst))
+            low = low if self.span(low, high) > 0 else low.moved(worst.value - worst.bound)
         if self.span(low, high) < 0 or (self.span(low, high) == 0 and not self._is_worth_only(high.score)):
             raise InputError(
                 f"party {self._name!r}: max_value {high.value:g} must be above min_value {low.value:g}"
@@ -83,25 +91,18 @@ class ScaleSearch:
     def _at(self, found: SearchResult) -> End:
         return End(self._function.value(found.point), self._function.score(found.point), found.proved)
 
-    def _beyond(
-        self, function: ValueFunction, found: SearchResult, fits: Callable[[End], bool], sign: int
-    ) -> End:
-        """An end from further searches, or else from their bound. Only a proof may refuse a scale."""
-        end = self._at(found := function.improved(found))
-        gap = sign * (found.bound - found.value)
-        return end if fits(end) else End(end.value + gap, end.score + gap, end.exact)
+    def _is_free(self, point: Point) -> bool:
+        """Whether the contract incurs no penalty that means "never"."""
+        never = self.penalties.never
+        return never is None or ValueFunction(never.incurred).value(point) == 0
 
     def _ends_without(self, never: Split) -> tuple[End, End]:
         """Among the contracts that incur no such penalty or, if none is found, as if there were none."""
-        function, incurred = self._function, ValueFunction(never.incurred)
-
-        def is_free(point: Point) -> bool:
-            return incurred.value(point) == 0
+        function, best, is_free = self._function, self.optimum, self._is_free
 
         def end_of_rest(value: float, exact: bool) -> End:
             return End(function.constant + value, function.constant - function.origin + value, exact)
 
-        best = self.optimum if is_free(self.optimum.point) else function.improved(self.optimum)
         if is_free(best.point):
             graphs = [never.rest.graph.scaled(-1), never.incurred.scaled(_DETERRENT * never.spread)]
             worst = (deterred := ValueFunction(joined(graphs))).maximum()
@@ -111,7 +112,7 @@ class ScaleSearch:
         else:
             low, high = (end_of_rest(end, never.proved and best.proved) for end in (never.least, never.most))
         if low.score >= high.score:  # An empty scale would give the forbidden contracts utility 1 too.
-            low = End(high.value - never.spread, high.score - never.spread, low.exact)
+            low = high.moved(-never.spread)._replace(exact=low.exact)
         return low, high
 
     def _is_worth_only(self, score: float) -> bool:

@@ -182,6 +182,6 @@ def test_a_search_that_falls_short_does_not_refuse_the_scale():
         described = [hp.Table([f"x{a}", f"x{b}"], -1000 * np.eye(3)) for a, b in pairs]
         described += [hp.Table([name], rng.integers(1, 10, 3)) for name in space]
         party = hp.Party("p", space, described, min_value=0)
-        fell_short += party.optimum.value < 0
-        assert party.scale.max_value > 0
+        fell_short += party.function.maximum().value < 0
+        assert party.utility(party.queries.best()) >= 1
     assert fell_short
