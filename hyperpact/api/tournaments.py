@@ -76,8 +76,6 @@ def tournament(
             resumed = stored.count()
             elapsed = _play(runner, stored, ray, workers, progress)
             result = replace(_summary(stored), resumed=resumed, seconds=elapsed)
-    unclear = [f"{name}, {note}" for name, parties in seated for note in unclear_penalties(parties)]
-    result = replace(result, warnings=unclear)
     if report is not None:
         result.save_report(report)
     return result
@@ -151,6 +149,9 @@ def _config(runner: SessionRunner, scenarios: dict[str, Scenario]) -> store.Tour
         draws=runner.plan.digest(),
         version=importlib.metadata.version("hyperpact"),
         code=code_digests(scenarios, runner.factories, caller=__name__),
+        warnings=[
+            f"{name}, {note}" for name, parties in runner.scenarios for note in unclear_penalties(parties)
+        ],
     )
 
 
@@ -215,4 +216,5 @@ def _summary(stored: store.Store) -> Tournament:
         comparisons=compare(draws),
         failures=failures,
         table=draws,
+        warnings=config.warnings,
     )

@@ -45,6 +45,7 @@ class TournamentConfig(msgspec.Struct, frozen=True):
     draws: str  # A digest.
     version: str  # Of Hyperpact.
     code: dict[str, dict[str, str]] = {}  # Digests of files, by what depends on them. Older stores lack it.
+    warnings: list[str] = []  # About the scenarios, for the report.
 
 
 class Row(msgspec.Struct, array_like=True, frozen=True):
