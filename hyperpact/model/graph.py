@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +34,10 @@ class Custom:
     weight: float = 1.0
 
 
+GraphArrays = tuple[Any, ...]
+"""A graph's arrays in the order of its fields, as kernels take them."""
+
+
 @dataclass(frozen=True, eq=False)
 class Graph:
     """Constraints over issues, with values known by position. An edge joins a constraint to one issue."""
@@ -58,6 +63,11 @@ class Graph:
 
     def __len__(self) -> int:
         return len(self.kind)
+
+    @property
+    def arrays(self) -> GraphArrays:
+        boxes = self.first, self.issue, self.low, self.high, self.slope, self.holes
+        return self.sizes, self.kind, self.height, *boxes, self.cells
 
     @property
     def arity(self) -> Indices:

@@ -18,7 +18,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hyperpact.compiled import inline, inner, kernel
 from hyperpact.errors import InputError
-from hyperpact.model.graph import Floats, Graph, Indices, Kind
+from hyperpact.model.graph import Floats, Graph, GraphArrays, Indices, Kind
 from hyperpact.search.kernels.custom import largest_message, register
 from hyperpact.search.kernels.simd import LANES
 
@@ -64,8 +64,7 @@ class Layout(NamedTuple):
 
 def lay_out(graph: Graph, folded: bool = True) -> Layout:
     """Unless `folded`, every constraint stays apart, which is only for `exact_values`."""
-    boxes = graph.first, graph.issue, graph.low, graph.high, graph.slope, graph.holes
-    layout = _laid_out(graph.sizes, graph.kind, graph.height, *boxes, graph.cells, 1 if folded else -1)
+    layout = _laid_out(graph.arrays, 1 if folded else -1)
     if layout.slots > MAX_SLOTS:
         raise InputError(
             f"searching needs {layout.slots:,} numbers (one per value of each issue of each constraint), "
@@ -126,19 +125,8 @@ def _write_row(rows: Floats, at: int, width: int, low: int, high: int, bell: boo
 
 
 @kernel
-def _laid_out(
-    sizes: NDArray[np.int32],
-    kinds: NDArray[np.int8],
-    heights: Floats,
-    first: Indices,
-    issue: NDArray[np.int32],
-    low: NDArray[np.int32],
-    high: NDArray[np.int32],
-    slope: Floats,
-    holes: Indices,
-    cells: Floats,
-    folded_arity: int,
-) -> Layout:
+def _laid_out(graph: GraphArrays, folded_arity: int) -> Layout:
+    sizes, kinds, heights, first, issue, low, high, slope, holes, cells = graph
     issues = np.zeros(len(sizes), ISSUE)
     padded = widest = 0
     for i in range(len(sizes)):

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hyperpact.compiled import inline, kernel
-from hyperpact.model.graph import Floats, Graph, Indices, Kind
+from hyperpact.model.graph import Floats, Graph, GraphArrays, Indices, Kind
 
 _DOMINANT = 1024  # A table's common part is taken out if it is so many times its range.
 _NOISE = 2.0**-50
@@ -40,8 +40,7 @@ class Magnitudes(NamedTuple):
 
 def centred(graph: Graph) -> tuple[Graph, Magnitudes]:
     """The graph without the constants of its constraints."""
-    boxes = graph.first, graph.issue, graph.low, graph.high, graph.slope, graph.holes
-    sizes = _measured(graph.sizes, graph.kind, graph.height, *boxes, graph.cells)
+    sizes = _measured(graph.arrays)
     cells = graph.cells
     if len(cells) and sizes.constant[graph.kind == Kind.TABLE].any():
         cells = cells - per_cell(graph, sizes.constant)
@@ -94,18 +93,8 @@ def _note(seen: NDArray[np.bool_], number: float) -> None:
 
 
 @kernel
-def _measured(
-    sizes: NDArray[np.int32],
-    kinds: NDArray[np.int8],
-    heights: Floats,
-    first: Indices,
-    issue: NDArray[np.int32],
-    low: NDArray[np.int32],
-    high: NDArray[np.int32],
-    slope: Floats,
-    holes: Indices,
-    cells: Floats,
-) -> Magnitudes:
+def _measured(graph: GraphArrays) -> Magnitudes:
+    sizes, kinds, heights, first, issue, low, high, slope, holes, cells = graph
     count = len(kinds)
     constant, height, least, most = np.zeros(count), np.zeros(count), np.zeros(count), np.zeros(count)
     seen, hole, cell = np.zeros(_EXPONENTS, np.bool_), 0, 0
