@@ -8,8 +8,11 @@ import pytest
 import hyperpact as hp
 from hyperpact.analysis import frontier as fronts
 from hyperpact.analysis.frontier import find_front
-from hyperpact.analysis.pareto import listing
+from hyperpact.analysis.pareto import listing, searching
+from hyperpact.analysis.pareto.joint_graph import joint_graph
 from hyperpact.model.domains import Reals
+from hyperpact.search.kernels.rng import rng_from
+from hyperpact.search.local.scalarisation import MIN, NASH, SUM, Scalarisation
 
 
 def additive(rng, parties, sizes, levels=5, **options):
@@ -211,3 +214,19 @@ def test_a_kind_of_your_own_is_searched():
     parties = [hp.Party(str(x), space, [Matches(space.names, x)], min_value=0) for x in (2, 5)]
     expected = np.array([[k / 7, 1 - k / 7] for k in range(8)])
     assert find_front(parties, effort=2).utilities == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("kind", [SUM, NASH, MIN])
+def test_annealing_alone_finds_the_best_welfare(kind):
+    for seed in range(4):
+        parties = demanding(generated(7, 3, seed, values=4), 0.1)
+        outcomes, joint, weights = every_outcome(parties), joint_graph(parties), np.array([1.0, 2.0, 1.5])
+        gains = np.maximum(outcomes - 0.1, 0)
+        scores = {
+            SUM: outcomes @ weights,
+            NASH: (gains**weights).prod(axis=1),
+            MIN: (gains * weights).min(axis=1),
+        }[kind]
+        welfare = Scalarisation(kind, weights, np.full(3, 0.1), joint.caps, 0.0, 1e-9)
+        point = searching._annealed(joint, np.zeros(7, np.int32), welfare, 0.6, 3000, rng_from(seed))
+        assert scores.reshape([4] * 7)[tuple(point)] == pytest.approx(scores.max()), seed

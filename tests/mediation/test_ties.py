@@ -43,3 +43,22 @@ def test_items_that_all_value_alike_are_divided_most_evenly(heirs, seeds=range(6
         scenario = hp.Scenario("estate", parties)
         for result in hp.mediate(scenario, seed=seed), hp.frontier(scenario).max_welfare:
             assert sorted(result.utilities.values()) == pytest.approx(evenest), seed
+
+
+def test_a_division_that_takes_three_changes_at_once_is_found():
+    for seed in range(52_000, 52_020):
+        worths = np.random.default_rng(seed).integers(1, 100, 11)
+        space = hp.Space({f"item{k}": range(3) for k in range(len(worths))})
+        parties = [
+            hp.Party(
+                str(heir),
+                space,
+                [hp.Cube(worth, {item: heir}) for item, worth in zip(space, worths.tolist(), strict=True)],
+            )
+            for heir in range(3)
+        ]
+        owners = np.indices(space.sizes).reshape(len(space), -1)
+        fairest = np.min([worths @ (owners == heir) for heir in range(3)], axis=0).max() / worths.sum()
+        assert min(hp.mediate(hp.Scenario("estate", parties)).utilities.values()) == pytest.approx(fairest), (
+            seed
+        )
