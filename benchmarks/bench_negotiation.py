@@ -2,9 +2,10 @@
 
 import negmas
 import numpy as np
-from harness import timed
+from harness import print_heading, print_row, timed
 
 import hyperpact as hp
+from hyperpact.agents.timed import Boulware
 
 REPEATS = 15
 
@@ -16,10 +17,18 @@ def random_tables(issues, seed):
     return tables / tables.max(axis=2).sum(axis=1)[:, None, None]
 
 
-def ours(tables, rounds):
+class NoReuse(Boulware):
+    """Looks for an offer at every turn, as NegMAS's does."""
+
+    def act(self, view):
+        self._offered_at = np.inf
+        return super().act(view)
+
+
+def ours(tables, rounds, strategy="boulware"):
     space = hp.Space({f"i{i}": range(10) for i in range(tables.shape[1])})
     parties = [hp.Party(f"p{k}", space, map(hp.Table, space, rows)) for k, rows in enumerate(tables)]
-    return hp.negotiate(hp.Scenario("random", parties), strategy="boulware", rounds=rounds).rounds
+    return hp.negotiate(hp.Scenario("random", parties), strategy=strategy, rounds=rounds).rounds
 
 
 def theirs(tables, rounds):
@@ -33,13 +42,14 @@ def theirs(tables, rounds):
 
 
 def rounds_a_second(issues, rounds):
-    """Ours, theirs and the ratio, as medians over scenarios that the two play in turn."""
+    """Ours, theirs, the ratio and that without reuse, as medians over scenarios that all play in turn."""
     rates = []
     for seed in range(REPEATS):
         runs = [timed(negotiate, random_tables(issues, seed), rounds) for negotiate in (ours, theirs)]
+        runs.append(timed(ours, random_tables(issues, seed), rounds, NoReuse))
         rates.append([played / seconds for played, seconds in runs])
-    fast, slow = np.transpose(rates)
-    return np.median([fast, slow, fast / slow], axis=1)
+    fast, slow, fresh = np.transpose(rates)
+    return np.median([fast, slow, fast / slow, fresh / slow], axis=1)
 
 
 def seconds(scenario, strategy):
@@ -48,13 +58,12 @@ def seconds(scenario, strategy):
 
 
 def main():
-    print("| Contracts | Deadline | Hyperpact, rounds/s | NegMAS, rounds/s | Ratio |\n|---|---|---|---|---|")
+    print_heading("Contracts", "Deadline", "Hyperpact, rounds/s", "NegMAS, rounds/s", "Ratio", "No reuse")
     for negotiate in (ours, theirs):
         negotiate(random_tables(2, 0), 10)
     for issues in (3, 5):
         for rounds in (180, 1000):
-            fast, slow, ratio = rounds_a_second(issues, rounds)
-            print(f"| 10^{issues} | {rounds} | {fast:,.0f} | {slow:,.0f} | {ratio:.0f} |", flush=True)
+            print_row(f"10^{issues}", rounds, *(f"{x:,.0f}" for x in rounds_a_second(issues, rounds)))
     print("\n| Contracts | Seats | `boulware`, s | `pact`, s |\n|---|---|---|---|")
     for issues, seats in ((3, 3), (5, 3), (50, 3), (10, 10), (10, 100)):
         scenario = hp.generate(issues, 3 * issues, 3, party_count=seats)
