@@ -1,6 +1,5 @@
 """Each phase of the max-sum mediator by itself, so that a later one cannot cover for it."""
 
-
 import numpy as np
 import pytest
 
@@ -78,10 +77,10 @@ def test_the_mediator_begins_with_messages():
 def test_local_search_reaches_a_contract_that_no_weighted_sum_prefers():
     space, rows = hp.Space({f"x{k}": range(3) for k in range(20)}), ([10, 4, 0], [0, 4, 10])
     parties = [
-        hp.Party(f"{name} {side}", space, [hp.Table(name, np.array(row))])
+        hp.Party(f"{name} {side}", space, [hp.Table(name, np.array(row))], reservation=0.3)
         for name in space
         for side, row in enumerate(rows)
     ]
     scenario = hp.Scenario("concave", parties)
-    assert hp.mediate(scenario, objective="min", mediator=MessagesAlone).welfare == 0
-    assert hp.mediate(scenario, objective="min").contract == dict.fromkeys(space, 1)
+    assert hp.mediate(scenario, mediator=MessagesAlone).contract is None
+    assert hp.mediate(scenario).contract == dict.fromkeys(space, 1)

@@ -62,3 +62,31 @@ def test_a_division_that_takes_three_changes_at_once_is_found():
         assert min(hp.mediate(hp.Scenario("estate", parties)).utilities.values()) == pytest.approx(fairest), (
             seed
         )
+
+
+def bargain(rng):
+    """Three parties with two prices and some items between them, and a "never" each."""
+    space = hp.Space({"ab": range(12), "bc": range(9), **{f"item{k}": range(3) for k in range(4)}})
+    worths, parties = rng.integers(1, 30, 4).tolist(), []
+    for p, slopes in enumerate([{"ab": 2}, {"ab": -2, "bc": 3}, {"bc": -3}]):
+        items = [hp.Cube(worth, {f"item{k}": p}) for k, worth in enumerate(worths)]
+        forbidden = {str(name): int(rng.integers(3)) for name in rng.choice(space.names, 2, replace=False)}
+        never = hp.Cube(-(10.0 ** rng.choice([4, 9, 30, 100])), forbidden)
+        parties.append(
+            hp.Party("abc"[p], space, [hp.Plane(0, slopes), *items, never], min_value=-50, max_value=150)
+        )
+    return hp.Scenario("bargain", parties)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_every_objective_breaks_ties_beside_huge_penalties(seed):
+    scenario = bargain(np.random.default_rng(seed))
+    points = np.indices(scenario.space.sizes).reshape(len(scenario.space), -1).T
+    everything = np.column_stack([party.utilities(points) for party in scenario.parties.values()])
+    deals, front = everything[(everything >= 0).all(axis=1)], hp.frontier(scenario)
+    named = {"sum": [front.max_welfare], "nash": [front.nash], "min": []}
+    for objective, total in ("sum", np.sum), ("nash", np.prod), ("min", np.min):
+        welfare = total(deals, axis=1)
+        evenest = max(np.sort(deals[welfare > welfare.max() - 1e-12]).round(9).tolist())
+        for result in hp.mediate(scenario, objective=objective, seed=seed), *named[objective]:
+            assert sorted(result.utilities.values()) == pytest.approx(evenest), objective
