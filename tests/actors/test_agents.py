@@ -170,6 +170,13 @@ def test_mediation_outlives_an_agent_and_the_mediator(tmp_path):
     assert there.actors == {"issue": 0, "constraint": 0, "agent": 2, "mediator": 1}
 
 
+def test_a_mediator_that_keeps_ending_its_process_is_reported(tmp_path, monkeypatch):
+    monkeypatch.setattr("hyperpact.faults.MOST_LOSSES", 1)
+    fatal = SabotagedMaxSum([(0, partial(os._exit, 1))], tmp_path / "starts")
+    with pytest.raises(hp.HyperpactError, match="the process of the mediator died"):
+        hp.mediate(PAIR, mediator=fatal, ray="local", actors=1)
+
+
 def test_per_node_mediation_reaches_the_optimum_though_a_node_is_killed(tmp_path):
     tiny = hp.generate(2, 1, 2, party_count=3, seed=4)
     sabotaged = SabotagedMaxSum([(0, partial(kill_actor, "ConstraintActor"))], tmp_path / "starts")

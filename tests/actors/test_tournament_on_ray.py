@@ -51,12 +51,12 @@ def test_a_session_that_keeps_losing_its_worker_is_given_up_with_no_culprit(monk
 
 def test_strategies_that_hang_or_die_are_named():
     result = hp.tournament(
-        SCENARIO, ["boulware", Dying, Stuck], seats=2, sessions=6, turn_seconds=1, workers=1
+        SCENARIO, ["boulware", Dying, Stuck], seats=2, sessions=6, turn_seconds=0.5, workers=1
     )
     assert result.sessions == 6
     assert {(failure.strategy, failure.reason) for failure in result.failures} == {
         ("Dying", "the process exited with status 3"),
-        ("Stuck", "no answer within 1 s"),
+        ("Stuck", "no answer within 0.5 s"),
     }
 
 
