@@ -28,7 +28,7 @@ StrategyLike = str | Strategy | Callable[[], Strategy]
 """Text such as `spgp(epsilon=0.1)` or `mine.py:Mine`, a class, a function that makes one, or one to copy."""
 
 
-class Kind(NamedTuple):
+class Registry(NamedTuple):
     """What can be looked up: strategies, or mediators."""
 
     noun: str
@@ -36,7 +36,7 @@ class Kind(NamedTuple):
     built_in: dict[str, str]  # From each name to "module:Class".
 
 
-STRATEGY = Kind("strategy", Strategy, BUILT_IN)
+STRATEGY = Registry("strategy", Strategy, BUILT_IN)
 
 
 @dataclass(frozen=True)
@@ -63,17 +63,19 @@ def find_strategy(given: StrategyLike) -> Factory:
     return find(given, STRATEGY)
 
 
-def find(given: object, kind: Kind) -> Factory:
+def find(given: object, registry: Registry) -> Factory:
     if isinstance(given, Factory):
         return given
     if isinstance(given, str):
-        return _from_text(given.strip(), kind)
-    if isinstance(given, kind.base):
+        return _from_text(given.strip(), registry)
+    if isinstance(given, registry.base):
         return Factory(type(given).__name__, functools.partial(copy.deepcopy, given))
     if isinstance(given, type):
-        _check_class(given, given.__name__, {}, kind.base)
+        _check_class(given, given.__name__, {}, registry.base)
     elif not callable(given):
-        raise InputError(f"a {kind.noun} is a name or a subclass of {kind.base.__name__}, not {given!r}")
+        raise InputError(
+            f"a {registry.noun} is a name or a subclass of {registry.base.__name__}, not {given!r}"
+        )
     return Factory(getattr(getattr(given, "func", given), "__name__", type(given).__name__), given)
 
 
@@ -94,21 +96,21 @@ def summary(name: str) -> str:
     return inspect.cleandoc(locate(BUILT_IN[name]).load().__doc__).split("\n\n")[0].replace("\n", " ")
 
 
-def _from_text(text: str, kind: Kind) -> Factory:
+def _from_text(text: str, registry: Registry) -> Factory:
     call = re.fullmatch(r"(.*?:[\w.]+|[\w-]+)\s*(\(.*\))", text, re.DOTALL)
     target, parameters = (call[1], _keywords(call[2], text)) if call else (text, {})
-    if kind is STRATEGY and target.startswith(_NEGMAS):
+    if registry is STRATEGY and target.startswith(_NEGMAS):
         target = target.removeprefix(_NEGMAS)
         module, _, name = target.rpartition(":" if ":" in target else ".")
         guest = locate("hyperpact.interop.negmas.guest:NegmasGuest").load()
         return Factory(text, guest.of(locate(f"{module or 'negmas'}:{name}"), parameters))
-    if ":" not in target and target not in kind.built_in:
+    if ":" not in target and target not in registry.built_in:
         if target.lower().endswith(".py"):
-            raise InputError(f"name the class too, as in {target}:My{kind.base.__name__}")
-        raise unknown(kind.noun, target, kind.built_in)
-    factory = Factory(text, origin := locate(kind.built_in.get(target, target)), parameters)
-    _check_class(origin.load(), target, parameters, kind.base)
-    if target in kind.built_in:
+            raise InputError(f"name the class too, as in {target}:My{registry.base.__name__}")
+        raise unknown(registry.noun, target, registry.built_in)
+    factory = Factory(text, origin := locate(registry.built_in.get(target, target)), parameters)
+    _check_class(origin.load(), target, parameters, registry.base)
+    if target in registry.built_in:
         try:
             factory()
         except InputError as error:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hyperpact.agents.lookup import Kind, find
+from hyperpact.agents.lookup import Registry, find
 from hyperpact.api.scenarios import as_scenario
 from hyperpact.errors import InputError, at, positive, unknown, whole
 from hyperpact.files import PathLike, check_report
@@ -46,7 +46,7 @@ def mediate(
         raise unknown("objective", objective, OBJECTIVES)
     if actors is not None and ray is None:
         raise InputError("actors are for Ray: add --ray local")
-    factory = find(mediator, Kind("mediator", Mediator, MEDIATORS))
+    factory = find(mediator, Registry("mediator", Mediator, MEDIATORS))
     setup = MediationSetup(
         scenario.space,
         tuple(scenario.parties),
