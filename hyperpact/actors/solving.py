@@ -90,7 +90,10 @@ class _Job:
         return max(self._seconds - self._elapsed(), 1e-9)
 
     def _surviving(self, work: Callable[[], None]) -> None:
+        state = self._rng.bit_generator.state
+
         def repair() -> None:
+            self._rng.bit_generator.state = state  # The repeated task draws the same seed.
             stopped = time.perf_counter()
             self._deployment.repair()
             self._started += time.perf_counter() - stopped  # Starting and loading never count.
