@@ -7,9 +7,11 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from harness import print_table
 
 import hyperpact as hp
 
@@ -55,7 +57,6 @@ def interrupted(name, job, delay, folder):
             stderr=subprocess.PIPE,
             text=True,
             process_group=0,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         time.sleep(delay)
         if process.poll() is not None:
@@ -79,18 +80,27 @@ def interrupted(name, job, delay, folder):
 
 
 def main(each=27, only=""):
-    rng = np.random.default_rng(0)
-    print("| Job | Interrupts | Clean | Longest wait, s |\n|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as folder:
+    """Two jobs run at a time, so the machine is busy."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # In the background, the jobs would ignore it.
+
+    def row(number):
+        (name, job, within), rng, endings, longest = (
+            JOBS[number],
+            np.random.default_rng(number),
+            Counter(),
+            0.0,
+        )
+        while endings["clean"] + endings["not clean"] < int(each):
+            ending, seconds = interrupted(name, job, rng.uniform(_START_UP, within), folder)
+            endings[ending], longest = endings[ending] + 1, max(longest, seconds)
+        return name, each, endings["clean"], f"{longest:.2f}"
+
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(2) as pool:
         hp.save(hp.generate(40, 100, 5, party_count=3), Path(folder, "medium.msgpack"))
         hp.save(hp.generate(100, 100, 5, party_count=400), Path(folder, "many.msgpack"))
         hp.save(hp.generate(15_000, 30_000, 4, party_count=2), Path(folder, "large.msgpack"))
-        for name, job, within in (job for job in JOBS if only in job[0]):
-            endings, longest = Counter(), 0.0
-            while endings["clean"] + endings["not clean"] < int(each):
-                ending, seconds = interrupted(name, job, rng.uniform(_START_UP, within), folder)
-                endings[ending], longest = endings[ending] + 1, max(longest, seconds)
-            print(f"| {name} | {each} | {endings['clean']} | {longest:.2f} |", flush=True)
+        rows = pool.map(row, [number for number, job in enumerate(JOBS) if only in job[0]])
+        print_table(["Job", "Interrupts", "Clean", "Longest wait, s"], rows)
 
 
 if __name__ == "__main__":

@@ -153,6 +153,14 @@ class Space(Mapping[str, Domain]):
                 between.append((index, float(value)))
         return tuple(between)
 
+    def trusted(
+        self, positions: tuple[int, ...], between: tuple[tuple[int, float], ...] = ON_POINTS
+    ) -> "Contract":
+        """A contract that is known to be valid, so that it is not checked until someone changes it."""
+        contract = Contract(self, positions, between)
+        contract.checked_space, contract.checked_positions = self, positions
+        return contract
+
     def contract_at(self, point: Point) -> "Contract":
         return Contract(self, tuple(point.tolist()))
 

@@ -69,7 +69,7 @@ def _splits(function: ValueFunction) -> Iterator[Split]:
         least, most = extremes(rest.graph, rest.magnitudes)
         if size < _WORTH_A_SEARCH * (most - least).max():
             continue
-        best, worst = rest.maximum(), ValueFunction(rest.graph.scaled(-1)).maximum()
+        best, worst = rest.maximum(), rest.minimum()
         spread = best.value - rest.score(worst.point)
         spread = spread if spread > 0 else _RANGE_IF_ALL_EQUAL if size == sizes[-1] else _RANGE_IF_GRADED
         constraints, incurred = _incurred(graph, of_boxes >= size, of_cells >= size)

@@ -89,7 +89,7 @@ class ListedQueries(Queries):
         values = party.function.all_scores()
         self._numbers = np.argsort(values, kind="stable")
         self._utilities = party.capped(values[self._numbers])
-        self._made: dict[int, Contract] = {}
+        self._sizes_from_last = self._space.sizes.tolist()[::-1]
 
     def sample_points(self, low: float, high: float, count: int, rng: Generator) -> Point:
         first, end = self._utilities.searchsorted(low), self._utilities.searchsorted(high, "right")
@@ -119,13 +119,11 @@ class ListedQueries(Queries):
         return points_at(self._space.sizes, self._numbers[::-1])
 
     def _ranked_from_worst(self, rank: int) -> Contract:
-        if rank not in self._made:
-            number, positions = int(self._numbers[rank]), []
-            for size in self._space.sizes.tolist()[::-1]:
-                number, position = divmod(number, size)
-                positions.append(position)
-            self._made[rank] = Contract(self._space, tuple(reversed(positions)))
-        return self._made[rank].copy()
+        number, positions = self._numbers.item(rank), []
+        for size in self._sizes_from_last:
+            number, position = divmod(number, size)
+            positions.append(position)
+        return self._space.trusted(tuple(positions[::-1]))
 
 
 class SearchedQueries(Queries):

@@ -66,7 +66,7 @@ class ScaleSearch:
         if self.span(low, high) <= 0 and not high.exact:
             high = high.moved(self.optimum.bound - self.optimum.value)
         if self.span(low, high) <= 0 and not low.exact:
-            low = self._at(worst := self._negated().improved(self._worst))
+            low = self._at(worst := self._function.negated().improved(self._worst))
             low = low if self.span(low, high) > 0 else low.moved(worst.value - worst.bound)
         if self.span(low, high) < 0 or (self.span(low, high) == 0 and not self._is_worth_only(high.score)):
             raise InputError(
@@ -80,10 +80,7 @@ class ScaleSearch:
 
     @cached_property
     def _worst(self) -> SearchResult:
-        return self._negated().quick_maximum()
-
-    def _negated(self) -> ValueFunction:
-        return ValueFunction(self._function.graph.scaled(-1))
+        return self._function.minimum()
 
     def _given(self, value: float | None) -> End | None:
         return None if value is None else End(value, value - self._function.origin, True)

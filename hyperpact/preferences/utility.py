@@ -5,7 +5,9 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
+from numba.extending import register_jitable
 
+from hyperpact.compiled import kernel
 from hyperpact.errors import InputError, at, finite
 from hyperpact.model.graph import Floats, Graph
 from hyperpact.model.space import Contract, Point, Space
@@ -97,12 +99,11 @@ class UtilityFunction:
 
     def uncapped(self, score: Scores) -> Scores:
         """The same before any cap."""
-        utility = (score - self._zero) / self.span if self.span else score * 0 + 1.0
-        # Rounding must not decide a deal: 0.7 + 0.1 meets a reservation value of 0.8.
-        is_level = abs(utility - self.reservation) <= _ROUNDING
-        if isinstance(utility, np.ndarray):
-            return np.where(is_level, self.reservation, utility)
-        return self.reservation if is_level else utility
+        if not isinstance(score, np.ndarray):
+            return _utility_of(score, self._zero, self.span, self.reservation)
+        utilities = np.array(score, np.float64, order="C")
+        _to_utilities(utilities.ravel(), self._zero, self.span, float(self.reservation))
+        return utilities
 
     def score_at(self, utility: float) -> float:
         """The score that has this utility, before any cap."""
@@ -113,7 +114,8 @@ class UtilityFunction:
         return self._interpolated(self.function.value, self.space.contract(contract))
 
     def utility(self, contract: Mapping[str, object]) -> float:
-        return self.capped(self._interpolated(self.function.score, self.space.contract(contract)))
+        checked, score = self.space.contract(contract), self.function.score
+        return self.capped(self._interpolated(score, checked) if checked.between else score(checked.point))
 
     def utilities(self, contracts: Point | Iterable[Mapping[str, object]]) -> Floats:
         """The utilities of contracts, or of the rows of an array of positions."""
@@ -139,3 +141,16 @@ class UtilityFunction:
             above[index] += 1
             result += (function(above) - at_points) * (value - points[x]) / (points[x + 1] - points[x])
         return result
+
+
+@register_jitable
+def _utility_of(score: float, zero: float, span: float, reservation: float) -> float:
+    utility = (score - zero) / span if span else 1.0
+    # Rounding must not decide a deal: 0.7 + 0.1 meets a reservation value of 0.8.
+    return reservation if abs(utility - reservation) <= _ROUNDING else utility
+
+
+@kernel
+def _to_utilities(scores: Floats, zero: float, span: float, reservation: float) -> None:
+    for k in range(len(scores)):
+        scores[k] = _utility_of(scores[k], zero, span, reservation)

@@ -93,6 +93,12 @@ class MaxSum:
         """Reinforcement follows the last of the sweeps."""
         _iterate(self.layout, self.state, rule, reinforcement, sweeps)
 
+    def respond(self, beliefs: Floats, rule: UpdateRule, earlier_weight: float) -> Floats:
+        """Iterate from another holder's beliefs, and return by how much this one's share of them changes."""
+        changes = np.array(beliefs, np.float64)
+        _respond(self.layout, self.state, rule, rule.weight - earlier_weight, self._values, changes)
+        return changes
+
     def decode(self) -> Point:
         """Each issue's value with the highest belief."""
         return _decode(self.layout, self.state.beliefs)
@@ -120,6 +126,17 @@ def _restart(layout: Layout, state: State, weight: float, noise: float) -> None:
 def _iterate(layout: Layout, state: State, rule: UpdateRule, reinforcement: float, sweeps: int) -> None:
     for left in range(sweeps - 1, -1, -1):
         iterate(layout, state, rule, 0.0 if left else reinforcement)
+
+
+@kernel
+def _respond(
+    layout: Layout, state: State, rule: UpdateRule, added: float, at: Indices, beliefs: Floats
+) -> None:
+    for k in range(len(at)):
+        state.beliefs[at[k]] = beliefs[k] + added * layout.unary[at[k]]
+    iterate(layout, state, rule, 0.0)
+    for k in range(len(at)):
+        beliefs[k] = state.beliefs[at[k]] - beliefs[k] if beliefs[k] > -np.inf else 0.0
 
 
 @kernel

@@ -113,13 +113,15 @@ class ValueFunction:
                 found = max(annealed, found, key=lambda each: each.value)
         return found
 
-    def quick_maximum(self) -> SearchResult:
-        """The same, but a tiny space is listed, which is quicker and leaves no history."""
+    def minimum(self) -> SearchResult:
+        """The maximum of `negated`, up to a constant. A tiny space is listed, which is quicker."""
         if self._listing_steps > _QUICK_LISTING_STEPS:
-            return self.maximum()
-        scores = self.all_scores()
-        point, best = points_at(self.graph.sizes, np.asarray(scores.argmax())), float(scores.max())
-        return SearchResult(point, best, best, True, 0.0, ())
+            return self.negated().maximum()
+        point = points_at(self.graph.sizes, np.asarray(self.all_scores().argmin()))
+        return SearchResult(point, 0.0, 0.0, True, 0.0, ())
+
+    def negated(self) -> "ValueFunction":
+        return ValueFunction(self.graph.scaled(-1))
 
     def verified(self, found: SearchResult) -> SearchResult:
         """A result on `search_graph`, with its exact score, and a proof only if rounding allows one."""

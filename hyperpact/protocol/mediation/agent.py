@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hyperpact.compiled import check_signals, kernel
+from hyperpact.errors import InputError
 from hyperpact.model.graph import Floats
 from hyperpact.model.space import Point
 from hyperpact.preferences.party import Party
 from hyperpact.protocol.mediation.bidding import conceded, opening_bids
-from hyperpact.search.kernels.layout import Layout, unpadded
+from hyperpact.search.kernels.layout import Layout
 from hyperpact.search.kernels.scoring import score
 from hyperpact.search.kernels.sweep import UpdateRule
 from hyperpact.search.local.moves import assignment_at, recount, score_values
@@ -48,22 +49,21 @@ class Agent:
 
     def message(self, beliefs: Floats, damping: float, afresh: bool, weight: float) -> Floats:
         """Max-sum: one number for each value of each issue, for this party's utility times `weight`."""
-        max_sum, weight = self._max_sum, self._party.span and weight / self._party.span
+        weight = self._party.span and weight / self._party.span
+        if np.shape(beliefs) != self._sent.shape:
+            raise InputError(f"beliefs need {len(self._sent)} numbers, one for each value of each issue")
         if afresh:
-            max_sum.restart(seed=0)
+            self._max_sum.restart(seed=0)
             self._sent, self._weight = np.zeros(len(beliefs)), 0.0
         if weight > 0:
-            max_sum.beliefs = beliefs + (weight - self._weight) * self._unary
-            max_sum.iterate(UpdateRule(damping, weight))
-            change = np.subtract(
-                max_sum.beliefs, beliefs, out=np.zeros(len(beliefs)), where=beliefs > -np.inf
-            )
-            self._sent, self._weight = self._sent + change, weight
+            changes = self._max_sum.respond(beliefs, UpdateRule(damping, weight), self._weight)
+            self._sent, self._weight = self._sent + changes, weight
         return self._sent
 
     def nearby(self, points: Point) -> tuple[Floats, NDArray[np.float32]]:
         """Before any cap: each contract's utility, and what changing one issue to each value would add."""
-        values, changes = _values_nearby(self._party.layout, np.array(points), self._party.span)
+        values, changes = np.empty(len(points)), np.empty((len(points), len(self._sent)), np.float32)
+        _values_nearby(self._party.layout, np.array(points), self._party.span, values, changes)
         return self._party.uncapped(values), changes
 
     def bids(self, proposal: Point | None, time: float) -> tuple[bool, Point]:
@@ -101,21 +101,16 @@ class Agent:
     def _max_sum(self) -> MaxSum:
         return MaxSum(self._party.layout)
 
-    @cached_property
-    def _unary(self) -> Floats:
-        return self._party.layout.unary[unpadded(self._party.layout)]
-
 
 TOPICS = tuple(name for name in vars(Agent) if not name.startswith("_"))
 
 
 @kernel
-def _values_nearby(layout: Layout, points: Point, unit: float) -> tuple[Floats, NDArray[np.float32]]:
-    """Each contract's value, and in units what changing one issue gains, for each value of each issue."""
-    width, per_unit = 0, 1 / unit if unit > 0 else 0.0
-    for issue in layout.issues:
-        width += issue.size
-    values, gains = np.empty(len(points)), np.empty((len(points), width), np.float32)
+def _values_nearby(
+    layout: Layout, points: Point, unit: float, values: Floats, gains: NDArray[np.float32]
+) -> None:
+    """Write each contract's value, and in units what changing one issue gains, for each value of each."""
+    per_unit = 1 / unit if unit > 0 else 0.0
     assignment = assignment_at(layout, points[0].copy())
     for k in range(len(points)):
         check_signals()
@@ -129,4 +124,3 @@ def _values_nearby(layout: Layout, points: Point, unit: float) -> tuple[Floats, 
             for x in range(layout.issues[i].size):
                 gains[k, at + x] = (assignment.scores[x] - now) * per_unit
             at += layout.issues[i].size
-    return values, gains

@@ -50,9 +50,7 @@ class CheckedMove(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
     def contract(self, space: Space) -> Contract:
         """A new copy of the contract that was offered."""
-        contract = Contract(space, self.positions, self.between)
-        contract.checked_space, contract.checked_positions = space, self.positions
-        return contract
+        return space.trusted(self.positions, self.between)
 
 
 def check_move(move: object, space: Space) -> CheckedMove:

@@ -1,4 +1,4 @@
-"""Simulated annealing by heat-state (Gibbs) moves: the baseline for max-sum, and the search for a front.
+"""Simulated annealing by heat-bath (Gibbs) moves: the baseline for max-sum, and the search for a front.
 
 A chain maximises one graph's value, or a welfare function of several parties' utilities. For that, the
 layout has a copy of the issues for each party, and the copies move together.
