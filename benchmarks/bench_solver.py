@@ -53,6 +53,7 @@ def annealer():
             tries = (
                 [
                     search_by_annealing(p.function.layout, seconds=multiple * seconds, cooling=c).value
+                    + p.function.origin
                     for p in parties
                 ]
                 for c in COOLINGS

@@ -82,7 +82,7 @@ def _is_number(value: Any) -> bool:
 
 def finite(number: object, what: str) -> float:
     """`number` as a float, or an error that calls it `what`."""
-    if isinstance(number, bool) or not isinstance(number, numbers.Real):
+    if isinstance(number, bool) or not isinstance(number, (float, int, numbers.Real)):
         raise InputError(f"{what} must be a number, not {_brief.repr(number)}")
     if not abs(number) <= _LARGEST_NUMBER:  # type: ignore[operator]
         raise InputError(f"{what} must be a finite number within ±{_LARGEST_NUMBER:g}")
@@ -91,7 +91,7 @@ def finite(number: object, what: str) -> float:
 
 def whole(number: object, what: str, least: int = 1, most: float = math.inf) -> int:
     """`number` as an int from `least` to `most`, or an error that calls it `what`."""
-    if isinstance(number, bool) or not isinstance(number, numbers.Integral) or int(number) < least:
+    if isinstance(number, bool) or not isinstance(number, (int, numbers.Integral)) or int(number) < least:
         raise InputError(f"{what} must be a whole number of at least {least}, not {_brief.repr(number)}")
     if int(number) > most:
         raise InputError(f"{what} must be at most {most:,}")

@@ -79,7 +79,7 @@ from hyperpact.compiled import check_signals, kernel
 from hyperpact.search.incumbent import Progress
 
 @kernel
-def drawn(count: int) -> tuple:
+def drawn(count: int) -> tuple[np.ndarray, Progress]:
     return np.random.random(count), Progress(0.0, 1.0, 2.0)
 
 @kernel

@@ -65,7 +65,7 @@ def solve(
         found = search(function.layout, seconds=searching, seed=seed, prove=prove, synchronous=is_sync)
         found = function.verified(found)
 
-    bids, elapsed = [_bid(party, found.point)], found.trace[-1].seconds
+    bids, elapsed = [_bid(party, found.point, found.value)], found.trace[-1].seconds
     if top > 1:
         bids, elapsed = _best_bids(party, found, top, apart, seconds)
     best, found = bids[0], found.shifted(function.origin)
@@ -116,8 +116,7 @@ def _search_on_ray(
     return function.verified(found), counts, messages
 
 
-def _bid(party: Party, point: Point) -> Bid:
-    score = party.function.score(point)
+def _bid(party: Party, point: Point, score: float) -> Bid:
     utility = 1.0 if party.scale_search.is_top(score) else party.capped(score)
     return Bid(party.space.values_at(point.tolist()), party.function.value(point), utility)
 
@@ -131,4 +130,4 @@ def _best_bids(
     budget.sweep_seconds = spent / max(found.sweeps, 1)
     points = best_points(party, found.point, top, apart, budget)
     spent += budget.elapsed
-    return [_bid(party, point) for point in points], spent
+    return [_bid(party, point, party.function.score(point)) for point in points], spent

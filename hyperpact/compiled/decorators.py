@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, get_args, get_origin
 
 from numba import njit
 from numba.core.registry import CPUDispatcher
@@ -40,8 +40,9 @@ class _ShieldedKernel(_Kernel):
 
 def kernel(function: F) -> F:
     """A compiled function that Python calls. One that can run for long must call `check_signals`."""
-    returns_number = function.__annotations__["return"] in (None, bool, int, float)
-    return cast(F, _Kernel(function) if returns_number else _ShieldedKernel(function))
+    result = function.__annotations__["return"]
+    is_plain = set(get_args(result) if get_origin(result) is tuple else [result]) <= {None, bool, int, float}
+    return cast(F, _Kernel(function) if is_plain else _ShieldedKernel(function))
 
 
 def inner(function: F) -> F:

@@ -28,7 +28,7 @@ class Budget:
 
     @property
     def left(self) -> float:
-        return self.seconds - self.elapsed
+        return self.seconds + self._started - now()
 
     @property
     def used(self) -> float:
@@ -37,7 +37,8 @@ class Budget:
 
     def affordable(self, sweeps: int, share: float = 1.0) -> int:
         """How many of these sweeps fit into a share of the time that is left."""
-        return int(max(0, min(sweeps, share * self.left / max(self.sweep_seconds, 1e-9))))
+        fitting = share * self.left / (self.sweep_seconds or 1e-9)
+        return max(0, sweeps if sweeps <= fitting else int(fitting))
 
     def slices(self, sweeps: int) -> Iterator[range]:
         """As many of the sweeps as there is time for, in ranges so short that Ctrl-C is heard."""

@@ -45,10 +45,9 @@ def to_beat(value: float, rounding: float, whole: bool) -> float:
 
 
 @kernel
-def _first_incumbent(layout: Layout) -> tuple[Point, float, float, float]:
-    point = np.empty(len(layout.issues), np.int32)
+def _first_incumbent(layout: Layout, point: Point) -> tuple[float, float, float]:
     decode(layout, layout.unary, point)
-    return point, score(layout, point), ceiling(layout), factor_scale_of(layout)
+    return score(layout, point), ceiling(layout), factor_scale_of(layout)
 
 
 class Incumbent:
@@ -56,7 +55,8 @@ class Incumbent:
         self.layout = layout
         self.budget = budget
         started = budget.elapsed
-        self.point, self.value, self.bound, self.factor_scale = _first_incumbent(layout)
+        self.point = np.empty(len(layout.issues), np.int32)
+        self.value, self.bound, self.factor_scale = _first_incumbent(layout, self.point)
         self.updates = 0  # Of single constraints.
         self._trace = [Progress(budget.elapsed, self.value, self.bound)]
         budget.sweep_seconds = max(_SWEEP_COST * (self._trace[0].seconds - started), 1e-7)

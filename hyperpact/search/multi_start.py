@@ -7,14 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from hyperpact.compiled import inner, kernel
-from hyperpact.model.space import Point
 from hyperpact.search.incumbent import Incumbent
 from hyperpact.search.kernels.layout import Layout, aligned_zeros
 from hyperpact.search.kernels.rng import rng_from
 from hyperpact.search.kernels.scoring import score
 from hyperpact.search.kernels.sweep import UpdateRule, top_position
 from hyperpact.search.local.crossover import Differences, cross_over, differences_for
-from hyperpact.search.local.moves import Assignment, assignment_at, icm, move
+from hyperpact.search.local.moves import Assignment, icm, move, recount, uncounted
 from hyperpact.search.max_sum import REINFORCEMENT, State, iterate, new_state, restart
 
 _SWEEPS_PER_DECODING = 3
@@ -53,7 +52,9 @@ class MultiStart:
         layout, start = incumbent.layout, incumbent.point
         state = new_state(layout, aligned_zeros(len(layout.unary)), rng_from(seed), incumbent.factor_scale)
         self._state = state._replace(read=np.zeros(len(layout.unary))) if synchronous else state
-        self._contracts = _contracts_at(layout, start)
+        latest, best = uncounted(layout, start.copy()), uncounted(layout, start.copy())
+        self._contracts = _Contracts(latest, best, differences_for(layout))
+        _recount(layout, self._contracts)
 
     def run(self, run: Run, share: float = 1.0) -> bool:
         """Do the run, cut down to that share of the time that is left, and say whether it gained."""
@@ -69,9 +70,9 @@ class MultiStart:
 
 
 @kernel
-def _contracts_at(layout: Layout, start: Point) -> _Contracts:
-    latest, best = assignment_at(layout, start.copy()), assignment_at(layout, start.copy())
-    return _Contracts(latest, best, differences_for(layout))
+def _recount(layout: Layout, contracts: _Contracts) -> None:
+    recount(layout, contracts.latest)
+    recount(layout, contracts.best)
 
 
 @inner

@@ -106,7 +106,7 @@ def aligned_zeros(count: int) -> Floats:
     Call it from Python for a large array: NumPy then gives huge pages, and only when they are first used.
     """
     spare = np.zeros(count + LANES)
-    skip = -(np.int64(spare.ctypes.data) // 8) % LANES
+    skip = -(int(np.int64(spare.ctypes.data)) // 8) % LANES
     return spare[skip : skip + count]
 
 

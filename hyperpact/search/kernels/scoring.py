@@ -51,13 +51,17 @@ def value_of(layout: Layout, point: Point) -> float:
     return score(layout, point)
 
 
-@kernel
 def values_of(layout: Layout, points: Point) -> Floats:
-    values = np.empty(len(points))
+    values = np.empty(len(points))  # Here, since a kernel is slow to return an array.
+    _write_values(layout, points, values)
+    return values
+
+
+@kernel
+def _write_values(layout: Layout, points: Point, values: Floats) -> None:
     for k in range(len(points)):
         check_signals()
         values[k] = score(layout, points[k])
-    return values
 
 
 @inline

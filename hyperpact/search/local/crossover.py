@@ -8,7 +8,6 @@ worse as a whole.
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from hyperpact.compiled import inline, inner, kernel
@@ -28,7 +27,6 @@ class Differences(NamedTuple):
     is_counted: NDArray[np.bool_]  # Per constraint.
 
 
-@register_jitable
 def differences_for(layout: Layout) -> Differences:
     count, is_counted = len(layout.issues), np.empty(len(layout.constraints), np.bool_)
     return Differences(np.empty(count, np.int32), np.empty(count), np.empty(count, np.int32), is_counted)

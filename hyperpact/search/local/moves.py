@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from hyperpact.compiled import check_signals, inner, kernel
@@ -28,12 +29,17 @@ class Assignment(NamedTuple):
     unsettled: NDArray[np.bool_]  # Per issue: whether its scores may have changed since ICM last saw it.
 
 
-@kernel
-def assignment_at(layout: Layout, point: Point) -> Assignment:
-    """An assignment that changes `point` in place."""
+@register_jitable
+def uncounted(layout: Layout, point: Point) -> Assignment:
+    """An assignment that changes `point` in place, and needs `recount` first."""
     count = len(layout.constraints)
     scores, unsettled = np.empty(len(layout.scratch) // 3), np.empty(len(point), np.bool_)
-    assignment = Assignment(point, np.empty(count, np.int32), np.empty(count), scores, unsettled)
+    return Assignment(point, np.empty(count, np.int32), np.empty(count), scores, unsettled)
+
+
+@kernel
+def assignment_at(layout: Layout, point: Point) -> Assignment:
+    assignment = uncounted(layout, point)
     recount(layout, assignment)
     return assignment
 
