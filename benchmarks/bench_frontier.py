@@ -23,14 +23,15 @@ def additive_scores(parties, issues, seed):
 
 def additive(scores):
     space = hp.Space({f"i{i}": range(VALUES) for i in range(scores.shape[1])})
-    parties = [hp.Party(f"p{p}", space, list(map(hp.Table, space, rows))) for p, rows in enumerate(scores)]
+    tables = (list(map(hp.Table, space, rows)) for rows in scores)
+    parties = [hp.Party(f"p{p}", space, own, min_value=0) for p, own in enumerate(tables)]  # As in NegMAS.
     return hp.Scenario("additive", parties)
 
 
 def scaled(scenario):
     """With the parties' scales known, as they are in a file."""
     for party in scenario.parties.values():
-        party.score_at(1)
+        party.find_scale()
     return scenario
 
 
