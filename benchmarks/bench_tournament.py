@@ -36,6 +36,7 @@ def save_scenario():
     parties = {
         f"p{number}": {
             "reservation": RESERVATION,
+            "min_value": 0,  # As in NegMAS.
             "constraints": [
                 {"kind": "table", "issue": issue, "values": dict(enumerate(row))}
                 for issue, row in zip(issues, scores, strict=True)

@@ -118,7 +118,7 @@ def _search_on_ray(
 
 def _bid(party: Party, point: Point, score: float) -> Bid:
     utility = 1.0 if party.scale_search.is_top(score) else party.capped(score)
-    return Bid(party.space.values_at(point.tolist()), party.function.value(point), utility)
+    return Bid(party.space.values_at(point.tolist()), party.function.value(point, score), utility)
 
 
 def _best_bids(

@@ -60,6 +60,10 @@ class Queries(ABC):
             raise InputError("the score is a graph over other issues")
         return self._best_by(lay_out(score), level)
 
+    def utility_cache(self) -> dict[tuple[int, ...], float]:
+        """Where a negotiation may keep utilities by positions. Only a listed space bounds a shared one."""
+        return {}
+
     @abstractmethod
     def sample_points(self, low: float, high: float, count: int, rng: Generator) -> Point:
         """Up to `count` random contracts in the band, as rows of positions. They may repeat."""
@@ -89,7 +93,11 @@ class ListedQueries(Queries):
         values = party.function.all_scores()
         self._numbers = np.argsort(values, kind="stable")
         self._utilities = party.capped(values[self._numbers])
-        self._sizes_from_last = self._space.sizes.tolist()[::-1]
+        self._positions: dict[int, tuple[int, ...]] = {}  # By rank, for those that were asked for.
+        self._utility_cache: dict[tuple[int, ...], float] = {}
+
+    def utility_cache(self) -> dict[tuple[int, ...], float]:
+        return self._utility_cache
 
     def sample_points(self, low: float, high: float, count: int, rng: Generator) -> Point:
         first, end = self._utilities.searchsorted(low), self._utilities.searchsorted(high, "right")
@@ -119,11 +127,13 @@ class ListedQueries(Queries):
         return points_at(self._space.sizes, self._numbers[::-1])
 
     def _ranked_from_worst(self, rank: int) -> Contract:
-        number, positions = self._numbers.item(rank), []
-        for size in self._sizes_from_last:
-            number, position = divmod(number, size)
-            positions.append(position)
-        return self._space.trusted(tuple(positions[::-1]))
+        if rank not in self._positions:
+            number, positions = self._numbers.item(rank), []
+            for size in self._space.sizes.tolist()[::-1]:
+                number, position = divmod(number, size)
+                positions.append(position)
+            self._positions[rank] = tuple(positions[::-1])
+        return self._space.trusted(self._positions[rank])
 
 
 class SearchedQueries(Queries):

@@ -44,10 +44,11 @@ class ValueFunction:
         best = self.value(self._pilot[0])
         return best if best >= self.constant else min(0.0, self.constant, key=lambda x: abs(best - x))
 
-    def value(self, point: Point) -> float:
+    def value(self, point: Point, score: float | None = None) -> float:
+        """A `score` that is known saves laying out a graph that only shards hold."""
         if self._may_cancel:
             return float(self._exact(point[None], self.magnitudes.constant)[0])
-        return self.constant + value_of(self.layout, point)
+        return self.constant + (value_of(self.layout, point) if score is None else score)
 
     def score(self, point: Point) -> float:
         return float(self.scores(point[None])[0]) if self._may_cancel else value_of(self.layout, point)

@@ -3,6 +3,7 @@
 import functools
 import math
 from collections.abc import Callable, Generator, Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from time import monotonic
 
@@ -56,7 +57,7 @@ class SessionRunner:
         self, session: PlannedSession, watch: Watch = lambda seat, time: None
     ) -> NegotiationSession:
         factories = [self.factories[strategy] for strategy in session.strategies]
-        with seeded_globals(session.seed):
+        with seeded_globals(session.seed) if self.has_users_code(session) else nullcontext():
             seats = local_seats(factories, self._parties(session), self.deadline, session.seed)
             return referee(seats, self._parties(session)[0].space, self.deadline, watch)
 

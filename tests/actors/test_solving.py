@@ -147,6 +147,14 @@ def test_a_long_chain_is_solved_exactly():
     assert (solution.value, solution.proved) == (499, True)
 
 
+def test_the_driver_does_not_lay_out_the_graph():
+    generated = hp.generate(7, 20, 3).party("p1")
+    party = hp.Party("p", generated.space, generated.graph, min_value=0, max_value=1000)
+    solution = hp.solve(party, ray="local", actors=2)
+    assert "layout" not in vars(party.function)
+    assert solution.value == pytest.approx(party.value(solution.contract))
+
+
 def test_crossover_joins_the_best_parts_of_the_copies(monkeypatch):
     space = hp.Space({f"x{k}": range(2) for k in range(4)})
     pairs = [hp.Cube(1, {"x0": 1, "x1": 1}), hp.Cube(1, {"x2": 1, "x3": 1})]

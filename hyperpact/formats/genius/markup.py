@@ -14,7 +14,9 @@ from hyperpact.formats.text import fault_in, read_text
 
 REMARK = re.compile(r"<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)", re.DOTALL)  # A comment or a declaration.
 # Genius allows the declaration anywhere, anything in comments and quotes, and no space between attributes.
-_LOOSE_PART = re.compile(rf"""({REMARK.pattern})|(?<!\s)\s*+=\s*+(?:"[^"]*+"|'[^']*+')""", re.DOTALL)
+_VALUE = r"""=\s*+(?:"[^"]*+"|'[^']*+')"""
+_LOOSE_PART = re.compile(f"({REMARK.pattern})|{_VALUE}", re.DOTALL)
+_LOOSE_PART_AFTER_NAME = re.compile(rf"({REMARK.pattern})|(?<!\s)\s*+{_VALUE}", re.DOTALL)
 _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#[0-9]{1,7}|#x[0-9a-fA-F]{1,6});)")
 _NUMBER = re.compile(r"\s*+([-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?)[dDfF]?\s*+")
 
@@ -77,26 +79,28 @@ class Element:
         return f"{self.path.name}, line {self.line}: {remark}"
 
 
-def _mended(text: str) -> str:
+def _mended(text: str, numbered: bool) -> str:
     """Well-formed XML on the same lines, in which no declared entity can be named.
 
-    Genius lets an attribute repeat, so each name gets a suffix of its own: `type.1`, `type.2`.
+    If `numbered`, each attribute's name gets a suffix of its own, as in `type.1`, so that none repeats.
     """
     numbers = itertools.count()
 
     def mend(part: re.Match[str]) -> str:
-        return "\n" * part[0].count("\n") if part[1] else f".{next(numbers)}{part[0].replace('<', '&lt;')} "
+        if part[1]:
+            return "\n" * part[0].count("\n")
+        return (f".{next(numbers)}" if numbered else "") + part[0].replace("<", "&lt;") + " "
 
-    return _LOOSE_PART.sub(mend, _BARE_AMPERSAND.sub("&amp;", text))
+    return (_LOOSE_PART_AFTER_NAME if numbered else _LOOSE_PART).sub(mend, _BARE_AMPERSAND.sub("&amp;", text))
 
 
-def read_markup(path: Path, notes: list[str]) -> Element:
+def read_markup(path: Path, notes: list[str], numbered: bool = False) -> Element:
     parser, opened = expat.ParserCreate(), [Element("", {}, [], path, 0)]
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        element = Element(tag, {}, [], path, parser.CurrentLineNumber)
-        for numbered, value in attributes.items():
-            name = numbered.rpartition(".")[0]
+        element = Element(tag, {} if numbered else attributes, [], path, parser.CurrentLineNumber)
+        for key, value in attributes.items() if numbered else ():
+            name = key.rpartition(".")[0]
             if element.attributes.get(name, value) != value:
                 notes.append(element.note(f"<{tag}> repeats {name}; as in Genius, the last one counts"))
             element.attributes[name] = value
@@ -112,10 +116,13 @@ def read_markup(path: Path, notes: list[str]) -> Element:
     parser.StartElementHandler = start
     parser.EndElementHandler = lambda _: opened.pop()
     parser.EntityDeclHandler = parser.AttlistDeclHandler = refuse_declarations
-    text = _mended(read_text(path))
+    text = _mended(read_text(path), numbered)
     try:
         parser.Parse(text, False)
     except expat.ExpatError as error:
+        # Genius lets an attribute repeat. Numbering them all would slow every other file down.
+        if not numbered and expat.ErrorString(error.code) == expat.errors.XML_ERROR_DUPLICATE_ATTRIBUTE:
+            return read_markup(path, notes, numbered=True)
         inside = f" inside the <{opened[-1].tag}> of line {opened[-1].line}" if len(opened) > 1 else ""
         raise fault_in(path, f"bad XML{inside}: {expat.ErrorString(error.code)}", error.lineno) from None
     try:

@@ -31,7 +31,7 @@ class PartyCopy(Party):
         for name in "function", "scale_search":  # They hold arrays, which would be shared.
             vars(self).pop(name, None)
         self._original = party
-        self._utilities: dict[tuple[int, ...], float] = {}  # The same offers come up again and again.
+        self._utilities = party.queries.utility_cache()  # The same offers come up again and again.
 
     @property
     def scale(self) -> Scale:
