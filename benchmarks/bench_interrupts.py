@@ -1,6 +1,7 @@
 """Ctrl-C at seeded random moments of every job: how each ends, and how soon."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -20,7 +21,7 @@ _START_UP = 0.1  # Before this, Python itself is starting, and no code of ours h
 # A name, the command, and the seconds within which the interrupt falls.
 JOBS = [
     ("check", "check large.msgpack", 3),
-    ("solve", "solve medium.msgpack --party p1 --seconds 60 --top 5", 2.5),
+    ("solve", "solve dense.msgpack --seconds 60 --top 5", 2.5),
     ("solve, 15,000 issues", "solve large.msgpack --party p1 --seconds 60 --prove", 3),
     ("negotiate, spgp", "negotiate medium.msgpack --strategy spgp --rounds 1000000", 3),
     ("negotiate, in real time", "negotiate medium.msgpack --seconds 60", 3),
@@ -53,7 +54,7 @@ def interrupted(name, job, delay, folder):
             ],
             cwd=folder,
             env=os.environ | ({"NUMBA_CACHE_DIR": fresh} if "compiling" in name else {}),
-            stdout=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
             process_group=0,
@@ -64,11 +65,13 @@ def interrupted(name, job, delay, folder):
         sent = time.perf_counter()
         os.killpg(process.pid, signal.SIGINT)  # As a terminal does.
         try:
-            errors = process.communicate(timeout=20)[1]
+            output, errors = process.communicate(timeout=20)
         except subprocess.TimeoutExpired:
             os.killpg(process.pid, signal.SIGKILL)
-            errors = process.communicate()[1]
+            output, errors = process.communicate()
         seconds = time.perf_counter() - sent
+    if output and not errors and process.returncode in (0, -signal.SIGINT):  # Python was already exiting.
+        return "finished first", 0.0
     if in_python:
         is_clean = process.returncode == -signal.SIGINT and errors.endswith("KeyboardInterrupt\n")
     else:
@@ -97,9 +100,10 @@ def main(each=27, only=""):
 
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(2) as pool:
         hp.save(hp.generate(40, 100, 5, party_count=3), Path(folder, "medium.msgpack"))
+        hp.save(hp.generate(200, 2000, 10), Path(folder, "dense.msgpack"))
         hp.save(hp.generate(100, 100, 5, party_count=400), Path(folder, "many.msgpack"))
         hp.save(hp.generate(15_000, 30_000, 4, party_count=2), Path(folder, "large.msgpack"))
-        rows = pool.map(row, [number for number, job in enumerate(JOBS) if only in job[0]])
+        rows = pool.map(row, [number for number, job in enumerate(JOBS) if re.search(only, job[0])])
         print_table(["Job", "Interrupts", "Clean", "Longest wait, s"], rows)
 
 
