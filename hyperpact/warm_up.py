@@ -15,13 +15,14 @@ from hyperpact.model.graph import additive
 from hyperpact.model.space import Space
 from hyperpact.preferences.generator import generate
 from hyperpact.preferences.party import Party
+from hyperpact.search.exact.trees import must_have_cycle
 from hyperpact.search.kernels.layout import Layout
 from hyperpact.search.solver import search, search_by_annealing
 
 
 def solver(layout: Layout, anneals: bool) -> None:
     """Graphs without cycles, and those whose issues are independent, need far fewer kernels."""
-    if len(layout.edges) - len(layout.constraints) >= len(layout.issues):
+    if must_have_cycle(layout):
         _search(_party_with_cycles, anneals)
     else:
         _search(_tree if len(layout.constraints) else _additive_party, anneals)

@@ -74,6 +74,11 @@ class Graph:
         return np.diff(self.first)
 
     @property
+    def is_box(self) -> NDArray[np.bool_]:
+        """Per constraint: whether it is a cube, a plane or an `unless`."""
+        return np.isin(self.kind, (Kind.CUBE, Kind.PLANE, Kind.UNLESS))
+
+    @property
     def owner(self) -> Indices:
         """Per edge: its constraint."""
         return np.repeat(np.arange(len(self)), self.arity)

@@ -67,6 +67,11 @@ class Space(Mapping[str, Domain]):
         starts.setflags(write=False)
         return starts
 
+    @property
+    def issue_of(self) -> NDArray[np.int64]:
+        """The issue of each number in such a vector."""
+        return np.repeat(np.arange(len(self)), self.sizes)
+
     @cached_property
     def _value_lists(self) -> tuple[Sequence[Value] | Domain, ...]:
         """Small domains as tuples, which are quicker to index."""
@@ -200,9 +205,8 @@ class Contract(Mapping[str, Value]):
         self.space = space
         self.positions = positions
         self.between = between
-        self.checked_positions: object = (
-            _UNCHECKED  # Once known to be legal in `checked_space`, the positions.
-        )
+        # Once known to be legal in `checked_space`, the positions.
+        self.checked_positions: object = _UNCHECKED
 
     def __getitem__(self, name: str) -> Value:
         index = self.space._indices[name]
@@ -228,13 +232,6 @@ class Contract(Mapping[str, Value]):
     @property
     def point(self) -> Point:
         return np.array(self.positions, np.int32)
-
-    def copy(self) -> "Contract":
-        """For handing out a cached contract, which its taker could change."""
-        twin = Contract(self.space, self.positions, self.between)
-        if self.checked_positions is not _UNCHECKED:
-            twin.checked_space, twin.checked_positions = self.checked_space, self.checked_positions
-        return twin
 
     def as_dict(self) -> dict[str, Value]:
         values = self.space.values_at(self.positions)

@@ -40,13 +40,13 @@ def find_penalties(function: ValueFunction) -> Penalties:
     unclear: dict[int, float] = {}
     for split in _splits(function):
         if split.ratio * _ROUNDING >= NEVER:
-            return Penalties(split, _without(unclear, split, function))
+            return Penalties(split, _without(unclear, split))
         if split.ratio * _ROUNDING >= UNCLEAR:
             unclear = dict.fromkeys(split.constraints.tolist(), split.ratio) | unclear
     return Penalties(None, unclear)
 
 
-def _without(unclear: dict[int, float], never: Split, function: ValueFunction) -> dict[int, float]:
+def _without(unclear: dict[int, float], never: Split) -> dict[int, float]:
     """A table can hold both kinds, so it stays unclear if the rest of it is."""
     least, most = extremes(never.rest.graph, never.rest.magnitudes)
     decided = set(never.constraints[(most - least)[never.constraints] < never.spread / 2].tolist())
@@ -58,21 +58,21 @@ def _splits(function: ValueFunction) -> Iterator[Split]:
     graph, magnitudes = function.graph, function.magnitudes
     if graph.customs or not (magnitudes.least < 0).any():
         return
-    is_box = np.isin(graph.kind, (Kind.CUBE, Kind.PLANE, Kind.UNLESS))
-    of_boxes = np.where(is_box, np.maximum(-magnitudes.most, 0), 0.0)
+    of_boxes = np.where(graph.is_box, np.maximum(-magnitudes.most, 0), 0.0)
     tops = per_cell(graph, magnitudes.most + magnitudes.constant)
     is_penalty = (graph.cells < 0) & (graph.cells <= np.minimum(-tops, _COSTS_ALL_ROUND * tops))
     of_cells = np.where(is_penalty, np.maximum(tops, 0) - graph.cells, 0.0)
     sizes = np.unique(np.concatenate(([0.0], of_boxes, of_cells)))
     for size in sizes[1:][sizes[1:] >= _WORTH_A_SEARCH * sizes[:-1]].tolist():
-        rest = ValueFunction(_rest(graph, of_boxes >= size, of_cells >= size))
+        boxes, cells = of_boxes >= size, of_cells >= size
+        rest = ValueFunction(_rest(graph, boxes, cells))
         least, most = extremes(rest.graph, rest.magnitudes)
         if size < _WORTH_A_SEARCH * (most - least).max():
             continue
         best, worst = rest.maximum(), rest.minimum()
         spread = best.value - rest.score(worst.point)
         spread = spread if spread > 0 else _RANGE_IF_ALL_EQUAL if size == sizes[-1] else _RANGE_IF_GRADED
-        constraints, incurred = _incurred(graph, of_boxes >= size, of_cells >= size)
+        constraints, incurred = _incurred(graph, boxes, cells)
         values = rest.value(worst.point), rest.value(best.point)
         yield Split(constraints, incurred, rest, *values, best.proved and worst.proved, spread, size / spread)
 
@@ -91,7 +91,7 @@ def _rest(graph: Graph, boxes: np.ndarray, cells: np.ndarray) -> Graph:
 
 
 def _incurred(graph: Graph, boxes: np.ndarray, cells: np.ndarray) -> tuple[Indices, Graph]:
-    tables = per_cell(graph, np.arange(len(graph), dtype=np.float64))[cells].astype(np.int64)
+    tables = per_cell(graph, np.arange(len(graph)))[cells]
     constraints = np.union1d(np.flatnonzero(boxes), tables)
     counting = replace(graph, height=-1.0 * boxes, slope=np.zeros(len(graph.slope)), cells=-1.0 * cells)
     return constraints, counting.select(constraints)

@@ -39,7 +39,7 @@ class Queries(ABC):
     def best(self, fixed: Mapping[str, object] | None = None) -> Contract:
         """The best contract, or the best in which some issues have the `fixed` values."""
         if not fixed:
-            return self._best.copy()
+            return self._space.trusted(self._best_positions)
         return self._space.contract_at(self._best_with(self._space.positions(fixed)))
 
     def sample(self, low: float, high: float, rng: Generator) -> Contract | None:
@@ -83,8 +83,9 @@ class Queries(ABC):
     def _best_with(self, positions: dict[int, int]) -> Point: ...
 
     @cached_property
-    def _best(self) -> Contract:
-        return next(self.ranked())
+    def _best_positions(self) -> tuple[int, ...]:
+        """Not the contract, which its taker could change."""
+        return next(self.ranked()).positions
 
 
 class ListedQueries(Queries):
@@ -154,7 +155,7 @@ class SearchedQueries(Queries):
     def just_above(self, level: float, rng: Generator) -> Contract:
         points, utilities = self._sample_band(level, level, 2, rng)
         if not (utilities >= level).any():
-            return self._best.copy()
+            return self.best()
         return self._space.contract_at(points[np.where(utilities >= level, utilities, np.inf).argmin()])
 
     def ranked(self) -> Iterator[Contract]:
@@ -162,12 +163,12 @@ class SearchedQueries(Queries):
 
     def _best_by(self, score: Layout, level: float) -> Contract:
         if level > self._peak_utilities[0]:
-            return self._best.copy()
+            return self.best()
         party, value = self._party, self._least_value(level)
         point = best_above(party.layout, score, value, self._peaks[0], rng_from(0))
         # The layout pays too much for a huge penalty, and rounds differently.
         is_above = party.capped(party.function.score(point)) >= level
-        return self._space.contract_at(point) if is_above else self._best.copy()
+        return self._space.contract_at(point) if is_above else self.best()
 
     def _best_with(self, positions: dict[int, int]) -> Point:
         return search(restricted(self._party.layout, positions)).point

@@ -90,8 +90,12 @@ class ScaleSearch:
 
     def _is_free(self, point: Point) -> bool:
         """Whether the contract incurs no penalty that means "never"."""
+        return self._incurred is None or self._incurred.value(point) == 0
+
+    @cached_property
+    def _incurred(self) -> ValueFunction | None:
         never = self.penalties.never
-        return never is None or ValueFunction(never.incurred).value(point) == 0
+        return None if never is None else ValueFunction(never.incurred)
 
     def _ends_without(self, never: Split) -> tuple[End, End]:
         """Among the contracts that incur no such penalty or, if none is found, as if there were none."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hyperpact.model.graph import Graph, Kind
+from hyperpact.model.graph import Graph
 from hyperpact.preferences.party import Party
 from hyperpact.search.exact.components import component_labels
 from hyperpact.search.local.moves import move_gains
@@ -44,4 +44,4 @@ def _binding_edges(graph: Graph) -> np.ndarray:
     """Per edge: False for a flat side of a box that allows every value."""
     binding = (graph.low > 0) | (graph.high < graph.sizes[graph.issue] - 1) | (graph.slope != 0)
     binding[graph.holes[:, 0]] = True
-    return binding | ~np.isin(graph.kind, (Kind.CUBE, Kind.PLANE, Kind.UNLESS))[graph.owner]
+    return binding | ~graph.is_box[graph.owner]

@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from hyperpact.errors import HyperpactError, InputError
+from hyperpact.phrases import abridged
 
 FILE_NAME = "tournament.sqlite"
 FORMAT = 1
@@ -216,8 +217,7 @@ def _changed(owner: str, stored: TournamentConfig, given: TournamentConfig) -> l
     """
     now = given.code.get(PROTOCOL, {}) | given.code.get(owner, {})
     names = sorted(name for name, digest in stored.code.get(owner, {}).items() if now.get(name) != digest)
-    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
-    return [f"{owner} has changed ({', '.join(names[:_MOST_NAMES])}{more})"] if names else []
+    return [f"{owner} has changed ({abridged(names, _MOST_NAMES)})"] if names else []
 
 
 def _cells(row: Row) -> list[object]:

@@ -40,7 +40,7 @@ class OpponentHistory:
         self.unanimous: list[Backed] = []
         self.most_backed: Backed | None = None  # The best of those with most backers, likewise.
         self.counts = np.zeros((len(self.seats), space.starts[-1]))
-        self._issue_of = np.repeat(np.arange(len(space)), space.sizes)
+        self._issue_of = space.issue_of
         self._floor = float(floored(view.party, -np.inf))
         self._backed: dict[Contract, Backed] = {}
 

@@ -42,7 +42,7 @@ class ResponseHistory:
         self.first_backed: list[list[float]] = [[] for _ in range(seats)]
         self.refused: list[dict[int, float]] = [{} for _ in range(seats)]  # Unless backed since.
         self._accepts, self._answers = [0.0] * seats, [0.0] * seats
-        self._issue = np.repeat(np.arange(len(space)), space.sizes)
+        self._issue = space.issue_of
         self.shares = 1 / space.sizes[self._issue]  # Of all contracts, those with each value.
         # Counts of a number are smoothed over those within a tenth of its issue's range.
         reach = (space.sizes // 10 * [domain.ordered for domain in space.domains])[self._issue]

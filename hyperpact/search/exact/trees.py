@@ -22,10 +22,14 @@ def may_be_forest(graph: Graph) -> bool:
     return len(graph.issue) - int(np.count_nonzero(graph.arity)) < len(graph.sizes)
 
 
+def must_have_cycle(layout: Layout) -> bool:
+    return len(layout.edges) - len(layout.constraints) >= len(layout.issues)
+
+
 def solve_forest(incumbent: Incumbent) -> None:
     """Does nothing if the graph has a cycle."""
     layout, budget = incumbent.layout, incumbent.budget
-    if len(layout.edges) - len(layout.constraints) >= len(layout.issues):
+    if must_have_cycle(layout):
         return
     order = _leaves_first(layout)
     if len(order) < len(layout.constraints) or budget.affordable(_SWEEP_COST) < _SWEEP_COST:

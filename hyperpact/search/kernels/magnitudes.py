@@ -47,7 +47,7 @@ def centred(graph: Graph) -> tuple[Graph, Magnitudes]:
     return replace(graph, height=sizes.height, cells=cells), sizes
 
 
-def per_cell(graph: Graph, per_constraint: Floats) -> Floats:
+def per_cell(graph: Graph, per_constraint: NDArray) -> NDArray:
     return np.repeat(per_constraint, np.diff(graph.first_cell))
 
 
@@ -71,10 +71,10 @@ def compressed(graph: Graph, sizes: Magnitudes, depth: float) -> tuple[Graph, Fl
     def shrunk(losses: Floats) -> Floats:
         return depth * (1 + np.floor(np.log2(np.maximum(losses / depth, 1))))
 
-    is_box, is_table = np.isin(graph.kind, (Kind.CUBE, Kind.PLANE, Kind.UNLESS)), graph.kind == Kind.TABLE
+    is_box, is_table = graph.is_box, graph.kind == Kind.TABLE
     is_penalty = is_box & (sizes.most < -depth)
     is_bonus = is_box & (sizes.least > 2 * depth) & (sizes.most - sizes.least <= depth)
-    constants = np.where(is_bonus | (is_table & (np.abs(sizes.most) > depth)), sizes.most, 0.0)
+    constants = np.where(is_table & (np.abs(sizes.most) > depth), sizes.most, 0.0)
     # A bonus is a constant, and a penalty outside its box. Inside, its slopes count from its height.
     bonus = np.minimum(shrunk(sizes.least), graph.height)
     constants = np.where(is_bonus, graph.height, constants)

@@ -33,7 +33,7 @@ class LocalSearch:
         wanted = np.clip(min(_PARTY_CLIMBERS // parties, _USUAL_NUMBERS // numbers), _FEWEST, _MOST)
         count = int(np.clip(_MOST_NUMBERS // numbers, 1, wanted))
         self._penalties, self._margins = self._drawn_settings(count)
-        self._rows, self._issue_of = np.arange(count)[:, None], np.repeat(np.arange(len(space)), space.sizes)
+        self._rows, self._issue_of = np.arange(count)[:, None], space.issue_of
 
         self._points = self._rng.integers(space.sizes, size=(count, len(space)), dtype=np.int32)
         seeds = elite.points[: (count + 1) // 2]

@@ -41,7 +41,7 @@ class _Neighbourhood:
     def __init__(self, hearing: Hearing, start: Point, utilities: Floats, changes: NDArray) -> None:
         """`changes` has a row for each move."""
         self._hearing, self._start, self._utilities, self._changes = hearing, start, utilities, changes
-        self._issue_of = np.repeat(np.arange(len(start)), hearing.space.sizes)
+        self._issue_of = hearing.space.issue_of
         self._moves = np.flatnonzero(changes.any(axis=1))
         self._differences = np.abs(self._losses(changes[self._moves]))  # In welfare, by each of those moves.
 
